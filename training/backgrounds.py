@@ -27,7 +27,7 @@ def colour(sound: Tensor, dice: Dice, *, slopes: tuple[float, float], ripple: fl
 def noise(dice: Dice, length: int) -> Tensor:
     """From hiss to rumble; steady, or swelling like wind and traffic."""
     sound = colour(dice.normal(length), dice, slopes=(-1.3, 0.3), ripple=1.0)
-    sound = torch.where(dice.happens(0.25), dice.normal(length), sound)
+    sound = torch.where(dice.happens(0.35), dice.normal(length), sound)
     return sound * (dice.curve(12, length) * dice.between(0, 1) * dice.happens(0.3)).exp()
 
 
@@ -47,9 +47,9 @@ def hum(dice: Dice, length: int) -> Tensor:
     hz = torch.where(dice.happens(0.5), dice.between(50, 120), dice.ratio(100, 3000))
     hz = hz * (dice.curve(8, length) * 0.3 * dice.happens(0.3)).exp()
     sound = _tone(hz, dice)
-    sound = torch.where(dice.happens(0.25), torch.sin(2 * math.pi * hz[:, :1] * _time(dice, length)), sound)
-    gate = (dice.curve(16, length) * 30).sigmoid()
-    return torch.where(dice.happens(0.3), sound * gate, sound)
+    sound = torch.where(dice.happens(0.35), torch.sin(2 * math.pi * hz[:, :1] * _time(dice, length)), sound)
+    gate = (dice.curve(16, length) * dice.ratio(20, 5000)).sigmoid()
+    return torch.where(dice.happens(0.5), sound * gate, sound)
 
 
 def _time(dice: Dice, length: int) -> Tensor:

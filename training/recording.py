@@ -51,7 +51,8 @@ def record(speech: Tensor, bank: Tensor, dice: Dice) -> Tensor:
     sound = torch.cat([reverberate(swelling[:indoors], Dice(indoors, dice.device)), swelling[indoors:]])
     behind = bank[dice.below(len(bank))[:, 0]]
     crowd = sum(speech.roll((3 * n, 7919 * n), (0, 1)) for n in range(1, 6)) / 5**0.5
-    sound = sound + behind * dice.gain(-32, -3) * dice.happens(0.5)
+    speechless = speech.abs().amax(dim=1, keepdim=True) == 0
+    sound = sound + behind * dice.gain(-32, -3) * (dice.happens(0.55) | (speechless & dice.happens(0.8)))
     # Other voices go only behind speech: alone, they would be speech to follow.
     throughout = (speech.unflatten(1, (12, -1)).abs().amax(2) > 0).all(1, keepdim=True)
     sound = sound + crowd * dice.gain(-30, -10) * (dice.happens(0.08) & throughout)
