@@ -88,12 +88,12 @@ def music(dice: Dice, length: int) -> Tensor:
 
 
 def backgrounds(count: int, length: int, device: torch.device) -> Tensor:
-    """About `count` sounds of each kind mixed, as (sounds, length) at unit level."""
-    few, many = Dice(max(count // 8, 1), device), Dice(max(count * 3 // 8, 1), device)
+    """About `count` sounds, as (sounds, length) at unit level. The first half are noise."""
+    half, quarter, eighth = (Dice(max(count // parts, 1), device) for parts in (2, 4, 8))
     kinds = (
-        noise(many, length),
-        music(many, length),
-        hum(few, length),
-        knocks(few, length, few.ratio(0.08, 2)),
+        noise(half, length),
+        music(quarter, length),
+        hum(eighth, length),
+        knocks(eighth, length, eighth.ratio(0.08, 2)),
     )
     return unit_level(torch.cat(kinds))

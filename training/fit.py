@@ -25,8 +25,8 @@ from .voices import blank_patches
 
 # Each round has its own seed and examples, so a resumed run goes on as an unbroken one does.
 ROUND_STEPS = 200
-ROUNDS_PER_REPORT = 3
-WARM_UP_STEPS = 60
+ROUNDS_PER_REPORT = 10
+WARM_UP_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,17 @@ class Recipe:
     spliced: float = 0.25  # shares of the examples
     blanked: float = 0.25
     uses: int = 2  # of each example, since on a CPU making one costs as much as learning from it
+    start_from: str = ""  # exported weights to go on from
+    precision: str = "bfloat16"  # float32 is far faster on a CPU that lacks bfloat16
 
     def rate_at(self, step: int) -> float:
         return self.learning_rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - step / self.steps) / 0.8)
 
 
-def loss_of(states: Tensor, neighbours: Tensor, targets: Tensor) -> Tensor:
+def loss_of(model: PhoneNetwork, features: Tensor, targets: Tensor, precision: torch.dtype) -> Tensor:
+    with torch.autocast(features.device.type, torch.bfloat16, enabled=precision == torch.bfloat16):
+        states, neighbours = model(features)
+
     def naming(scores: Tensor, answers: Tensor) -> Tensor:
         return functional.cross_entropy(
             scores.float().flatten(0, -2), answers.flatten(), ignore_index=UNKNOWN
@@ -97,19 +102,21 @@ def fit(speech: Speech, held_back: Speech, recipe: Recipe, checkpoint: Path) -> 
         "clean": (ear.hear(samples), targets),
         "degraded": degraded(held_back, ear, backgrounds(32, SOURCE_FRAMES * HOP, device), dice, 0),
     }
+    if recipe.start_from and not done:
+        model.restore(np.load(recipe.start_from), trials["degraded"][0])
+    precision = getattr(torch, recipe.precision)
+    quick_loss = torch.compile(loss_of, disable=device.type != "cuda")
     started = time.monotonic()
     while done < recipe.steps:
         torch.manual_seed(int(np.random.SeedSequence((recipe.seed, done)).generate_state(1)[0]))
         model.train()
         for features, targets in round_of_batches(speech, ear, recipe, min(ROUND_STEPS, recipe.steps - done)):
-            with torch.autocast(device.type, torch.bfloat16):
-                states, neighbours = model(features)
-            loss = loss_of(states, neighbours, targets)
+            loss = quick_loss(model, features, targets, precision)
             model.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
             adam.param_groups[0]["lr"] = recipe.rate_at(done)
             adam.step()
-            muon.step(recipe.rate_at(done), recipe.weight_decay)
+            muon.step(recipe.rate_at(done), recipe.weight_decay, precision)
             done += 1
         saved = {"model": model.state_dict(), "adam": adam.state_dict(), "muon": muon.momenta, "done": done}
         torch.save(saved, checkpoint.with_suffix(".part"))

@@ -1,5 +1,7 @@
 """The phone network in PyTorch, and its export to the arrays that the add-on reads."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -45,6 +47,17 @@ class Layer(nn.Module):  # type: ignore[misc, unused-ignore]
         gain = norm.weight / torch.sqrt(norm.running_var + norm.eps)
         weight = self.conv.weight.permute(2, 3, 1, 0).flatten(0, 2) * gain
         return weight, norm.bias - norm.running_mean * gain
+
+    def unfold(self, weight: Tensor, bias: Tensor, image: Tensor) -> None:
+        """The reverse of `folded`, with a batch norm that leaves inputs like this one as they were."""
+        outputs, inputs, height, width = self.conv.weight.shape
+        self.conv.weight.copy_(weight.reshape(height, width, inputs, outputs).permute(3, 2, 0, 1))
+        variance, mean = torch.var_mean(self.conv(image), dim=(0, 2, 3))
+        self.norm.weight.copy_((variance + self.norm.eps).sqrt())
+        self.norm.bias.copy_(bias + mean)
+        # Muon's steps have one size, so each filter gets the same length.
+        lengths = self.conv.weight.flatten(1).norm(dim=1) + 1e-9
+        self.conv.weight.div_(lengths[:, None, None, None])
 
 
 class Block(nn.Module):  # type: ignore[misc, unused-ignore]
@@ -106,6 +119,29 @@ class PhoneNetwork(nn.Module):  # type: ignore[misc, unused-ignore]
             self.states(rows).reshape(batch, frames, STATES),
             self.neighbours(rows).reshape(batch, frames // 2, 2, len(PHONES)),
         )
+
+    def restore(self, arrays: Mapping[str, Floats], features: Tensor) -> None:
+        """Go on from exported weights. The features are typical ones."""
+
+        def pair(name: str) -> tuple[Tensor, Tensor]:
+            weight, bias = (
+                torch.tensor(arrays[f"{name}.{kind}"]).to(features) for kind in ("weight", "bias")
+            )
+            return weight, bias
+
+        hooks = [
+            layer.register_forward_pre_hook(lambda layer, given, name=name: layer.unfold(*pair(name), *given))
+            for name, layer in self.named_modules()
+            if isinstance(layer, Layer)
+        ]
+        with torch.no_grad():
+            self(features)
+            weight, bias = pair("states")
+            self.states.weight.copy_(weight.T)
+            self.states.bias.copy_(bias)
+            self.neighbours.weight.zero_()
+        for hook in hooks:
+            hook.remove()
 
     def export(self) -> dict[str, Floats]:
         layers = {name: layer.folded() for name, layer in self.named_modules() if isinstance(layer, Layer)}

@@ -15,7 +15,7 @@ def _orthogonalised(matrices: Tensor) -> Tensor:
     """Of (count, rows, columns)."""
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonalised(matrices.mT).mT
-    result = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-9)).bfloat16().contiguous()
+    result = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-9)).contiguous()
     for _ in range(5):
         gram = result @ result.mT
         result = _A * result + (_B * gram + _C * gram @ gram) @ result
@@ -30,14 +30,14 @@ class Muon:
         self.groups = list(by_shape.values())
         self.momenta = [torch.zeros_like(torch.stack(group).flatten(2)) for group in self.groups]
 
-    def step(self, rate: float, decay: float) -> None:
+    def step(self, rate: float, decay: float, precision: torch.dtype) -> None:
         with torch.no_grad():
             for group, momentum in zip(self.groups, self.momenta, strict=True):
                 gradients = torch.stack([weight.grad for weight in group if weight.grad is not None]).flatten(
                     2
                 )
                 momentum.lerp_(gradients, 1 - MOMENTUM)
-                changes = _orthogonalised(gradients.lerp(momentum, MOMENTUM))
+                changes = _orthogonalised(gradients.lerp(momentum, MOMENTUM).to(precision))
                 # The size of AdamW's steps, so that one learning rate serves both.
                 size = rate * 0.2 * max(changes.shape[1:]) ** 0.5
                 for weight, change in zip(group, changes, strict=True):
