@@ -27,7 +27,7 @@ def colour(sound: Tensor, dice: Dice, *, slopes: tuple[float, float], ripple: fl
 def noise(dice: Dice, length: int) -> Tensor:
     """From hiss to rumble; steady, or swelling like wind and traffic."""
     sound = colour(dice.normal(length), dice, slopes=(-1.3, 0.3), ripple=1.0)
-    sound = torch.where(dice.happens(0.35), dice.normal(length), sound)
+    sound = torch.where(dice.happens(0.25), dice.normal(length), sound)
     return sound * (dice.curve(12, length) * dice.between(0, 1) * dice.happens(0.3)).exp()
 
 
@@ -47,9 +47,9 @@ def hum(dice: Dice, length: int) -> Tensor:
     hz = torch.where(dice.happens(0.5), dice.between(50, 120), dice.ratio(100, 3000))
     hz = hz * (dice.curve(8, length) * 0.3 * dice.happens(0.3)).exp()
     sound = _tone(hz, dice)
-    sound = torch.where(dice.happens(0.35), torch.sin(2 * math.pi * hz[:, :1] * _time(dice, length)), sound)
-    gate = (dice.curve(16, length) * dice.ratio(20, 5000)).sigmoid()
-    return torch.where(dice.happens(0.5), sound * gate, sound)
+    sound = torch.where(dice.happens(0.25), torch.sin(2 * math.pi * hz[:, :1] * _time(dice, length)), sound)
+    gate = (dice.curve(16, length) * 30).sigmoid()
+    return torch.where(dice.happens(0.3), sound * gate, sound)
 
 
 def _time(dice: Dice, length: int) -> Tensor:
@@ -88,12 +88,12 @@ def music(dice: Dice, length: int) -> Tensor:
 
 
 def backgrounds(count: int, length: int, device: torch.device) -> Tensor:
-    """About `count` sounds, as (sounds, length) at unit level. The first half are noise."""
-    half, quarter, eighth = (Dice(max(count // parts, 1), device) for parts in (2, 4, 8))
+    """About `count` sounds of each kind mixed, as (sounds, length) at unit level."""
+    few, many = Dice(max(count // 8, 1), device), Dice(max(count * 3 // 8, 1), device)
     kinds = (
-        noise(half, length),
-        music(quarter, length),
-        hum(eighth, length),
-        knocks(eighth, length, eighth.ratio(0.08, 2)),
+        noise(many, length),
+        music(many, length),
+        hum(few, length),
+        knocks(few, length, few.ratio(0.08, 2)),
     )
     return unit_level(torch.cat(kinds))

@@ -25,8 +25,8 @@ from .voices import blank_patches
 
 # Each round has its own seed and examples, so a resumed run goes on as an unbroken one does.
 ROUND_STEPS = 200
-ROUNDS_PER_REPORT = 10
-WARM_UP_STEPS = 200
+ROUNDS_PER_REPORT = 3
+WARM_UP_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -105,13 +105,12 @@ def fit(speech: Speech, held_back: Speech, recipe: Recipe, checkpoint: Path) -> 
     if recipe.start_from and not done:
         model.restore(np.load(recipe.start_from), trials["degraded"][0])
     precision = getattr(torch, recipe.precision)
-    quick_loss = torch.compile(loss_of, disable=device.type != "cuda")
     started = time.monotonic()
     while done < recipe.steps:
         torch.manual_seed(int(np.random.SeedSequence((recipe.seed, done)).generate_state(1)[0]))
         model.train()
         for features, targets in round_of_batches(speech, ear, recipe, min(ROUND_STEPS, recipe.steps - done)):
-            loss = quick_loss(model, features, targets, precision)
+            loss = loss_of(model, features, targets, precision)
             model.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
             adam.param_groups[0]["lr"] = recipe.rate_at(done)

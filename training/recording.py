@@ -47,16 +47,15 @@ def record(speech: Tensor, bank: Tensor, dice: Dice) -> Tensor:
     """speech: (count, samples) at about unit level. bank: sounds from `backgrounds`."""
     length = speech.shape[1]
     swelling = speech * (dice.curve(10, length) * dice.between(-0.5, 0.8).clamp(min=0)).exp()
-    indoors = -(-dice.count * 2 // 5)
+    indoors = -(-dice.count // 3)
     sound = torch.cat([reverberate(swelling[:indoors], Dice(indoors, dice.device)), swelling[indoors:]])
     behind = bank[dice.below(len(bank))[:, 0]]
     crowd = sum(speech.roll((3 * n, 7919 * n), (0, 1)) for n in range(1, 6)) / 5**0.5
-    speechless = speech.abs().amax(dim=1, keepdim=True) == 0
-    sound = sound + behind * dice.gain(-28, -4) * (dice.happens(0.55) | (speechless & dice.happens(0.8)))
+    sound = sound + behind * dice.gain(-32, -3) * dice.happens(0.5)
     # Other voices go only behind speech: alone, they would be speech to follow.
     throughout = (speech.unflatten(1, (12, -1)).abs().amax(2) > 0).all(1, keepdim=True)
     sound = sound + crowd * dice.gain(-30, -10) * (dice.happens(0.08) & throughout)
-    sound = sound + bank[dice.below(len(bank) // 2)[:, 0]] * dice.gain(-65, -28) * dice.happens(0.5)
+    sound = sound + bank[dice.below(len(bank) * 3 // 8)[:, 0]] * dice.gain(-65, -28) * dice.happens(0.5)
     limit = dice.ratio(0.7, 5)
     sound = torch.where(dice.happens(0.05), torch.clamp(sound, -limit, limit), sound)
     sound = torch.where(dice.happens(0.05), sound / (1 + sound.abs() / limit), sound)
