@@ -58,6 +58,7 @@ class Layer(nn.Module):  # type: ignore[misc, unused-ignore]
         # Muon's steps have one size, so each filter gets the same length.
         lengths = self.conv.weight.flatten(1).norm(dim=1) + 1e-9
         self.conv.weight.div_(lengths[:, None, None, None])
+        self.norm.running_mean, self.norm.running_var = mean / lengths, variance / lengths.square()
 
 
 class Block(nn.Module):  # type: ignore[misc, unused-ignore]
