@@ -3,13 +3,14 @@
 import argparse
 import csv
 import re
-from collections import defaultdict
 from pathlib import Path
 
 import soundfile
 
 from addon.audio.reading import read_sound
 from addon.speech.features import RATE
+
+from .corpus import CorpusWriter
 
 
 def _words(sentence: str) -> list[str]:
@@ -23,7 +24,7 @@ def _words(sentence: str) -> list[str]:
 def convert(listing: Path, target: Path) -> None:
     """listing: a release's `validated.tsv`, or a CSV file of the first release, which names no speakers."""
     sounds = {path.name: path for path in listing.parent.rglob("*.mp3")}
-    lines: dict[Path, list[str]] = defaultdict(list)
+    corpus = CorpusWriter(target)
     with listing.open(encoding="utf-8", newline="") as file:
         first_release = listing.suffix == ".csv"
         if first_release:
@@ -35,14 +36,9 @@ def convert(listing: Path, target: Path) -> None:
         if path.name not in sounds or not (words := _words(sentence)):
             continue
         number = re.sub(r"\D", "", path.stem)
-        speaker = f"voice{client or number}"
-        folder = target / speaker / "0"
-        folder.mkdir(parents=True, exist_ok=True)
-        samples = read_sound(sounds[path.name], RATE).samples
-        soundfile.write(folder / f"{speaker}-0-{number}.wav", samples.clip(-1, 1), RATE)
-        lines[folder / f"{speaker}-0.trans.txt"].append(f"{speaker}-0-{number} {' '.join(words)}\n")
-    for path, listed in lines.items():
-        path.write_text("".join(listed), encoding="utf-8")
+        sound = corpus.add(f"voice{client or number}", number, " ".join(words))
+        soundfile.write(sound, read_sound(sounds[path.name], RATE).samples.clip(-1, 1), RATE)
+    corpus.write_listings()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""Reads a folder in LibriSpeech's layout."""
+"""Reads and writes a folder in LibriSpeech's layout."""
 
 import zlib
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +45,25 @@ def find_clips(corpus: Path) -> list[Clip]:
             if sound := next(filter(Path.exists, sounds), None):
                 clips.append(Clip(sound, tuple(word.lower() for word in words)))
     return sorted(clips, key=lambda clip: clip.name)
+
+
+class CorpusWriter:
+    """Gives each speaker one chapter."""
+
+    def __init__(self, corpus: Path) -> None:
+        self._corpus = corpus
+        self._listings: dict[Path, list[str]] = defaultdict(list)
+
+    def add(self, speaker: str, number: str, text: str) -> Path:
+        """Lists a clip, and returns where to put its WAV file."""
+        folder, name = self._corpus / speaker / "0", f"{speaker}-0-{number}"
+        folder.mkdir(parents=True, exist_ok=True)
+        self._listings[folder / f"{speaker}-0.trans.txt"].append(f"{name} {text}\n")
+        return folder / f"{name}.wav"
+
+    def write_listings(self) -> None:
+        for path, lines in self._listings.items():
+            path.write_text("".join(lines), encoding="utf-8")
 
 
 def label_path(clip: Clip, work: Path) -> Path:

@@ -2,8 +2,9 @@
 
 import argparse
 import shutil
-from collections import defaultdict
 from pathlib import Path
+
+from .corpus import CorpusWriter
 
 
 def _table(path: Path) -> dict[str, str]:
@@ -12,17 +13,12 @@ def _table(path: Path) -> dict[str, str]:
 
 
 def convert(source: Path, target: Path) -> None:
-    listings: dict[Path, list[str]] = defaultdict(list)
+    corpus = CorpusWriter(target)
     for part in ("train", "test"):
         sounds, speakers = _table(source / part / "wav.scp"), _table(source / part / "utt2spk")
         for key, text in _table(source / part / "text").items():
-            speaker = f"ocean{speakers[key]}"
-            folder = target / speaker / "0"
-            folder.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / sounds[key], folder / f"{speaker}-0-{key}.wav")
-            listings[folder / f"{speaker}-0.trans.txt"].append(f"{speaker}-0-{key} {text}\n")
-    for path, lines in listings.items():
-        path.write_text("".join(lines), encoding="utf-8")
+            shutil.copyfile(source / sounds[key], corpus.add(f"ocean{speakers[key]}", key, text))
+    corpus.write_listings()
 
 
 if __name__ == "__main__":
