@@ -47,10 +47,7 @@ class Recipe:
         return self.learning_rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - step / self.steps) / 0.8)
 
 
-def loss_of(model: PhoneNetwork, features: Tensor, targets: Tensor, precision: torch.dtype) -> Tensor:
-    with torch.autocast(features.device.type, torch.bfloat16, enabled=precision == torch.bfloat16):
-        states, neighbours = model(features)
-
+def loss_of(states: Tensor, neighbours: Tensor, targets: Tensor) -> Tensor:
     def naming(scores: Tensor, answers: Tensor) -> Tensor:
         return functional.cross_entropy(
             scores.float().flatten(0, -2), answers.flatten(), ignore_index=UNKNOWN
@@ -110,7 +107,9 @@ def fit(speech: Speech, held_back: Speech, recipe: Recipe, checkpoint: Path) -> 
         torch.manual_seed(int(np.random.SeedSequence((recipe.seed, done)).generate_state(1)[0]))
         model.train()
         for features, targets in round_of_batches(speech, ear, recipe, min(ROUND_STEPS, recipe.steps - done)):
-            loss = loss_of(model, features, targets, precision)
+            with torch.autocast(device.type, torch.bfloat16, enabled=precision == torch.bfloat16):
+                states, neighbours = model(features)
+            loss = loss_of(states, neighbours, targets)
             model.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
             adam.param_groups[0]["lr"] = recipe.rate_at(done)
