@@ -1,7 +1,7 @@
 """Sound in, timed phones and words out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from .decoding import best_states
 from .evidence import Evidence, listen
 from .features import FRAME_MS, RATE, Floats, frame_count
 from .forcing import TO_THE_LETTER, force
-from .labelling import Labelling
-from .runs import reconsider
+from .labelling import NO_WORD, Labelling
+from .rehearing import rehear
 from .states import PARTS
 from .stretches import MOST_FRAMES, Stretch
 from .transcript import Passage, words_of
@@ -44,15 +44,16 @@ def recognise(
     samples = _samples(audio)
     if not len(samples):
         return Recognition(Cues())
-    evidence = listen(samples, 0, frame_count(samples), part_of(progress, 0, 0.8))
-    heard = reconsider(best_states(evidence, part_of(progress, 0.8, 0.9)), evidence)
+    evidence = listen(samples, 0, frame_count(samples), part_of(progress, 0, 0.7))
+    heard = best_states(evidence, part_of(progress, 0.7, 0.75))
     if words:
-        labelling, warnings = align(words, evidence, heard, part_of(progress, 0.9, 1))
+        labelling, warnings = align(words, evidence, heard, part_of(progress, 0.75, 0.85))
     else:
         labelling = Labelling.without_words(heard)
         warnings = (NO_WORDS,) if any(passage.text.strip() for passage in passages) else ()
+    states = rehear(labelling.states, evidence, labelling.words == NO_WORD, part_of(progress, 0.85, 1))
     progress(1)
-    return Recognition(labelling.cues(words, 0, audio.duration_ms), warnings)
+    return Recognition(replace(labelling, states=states).cues(words, 0, audio.duration_ms), warnings)
 
 
 def realign(

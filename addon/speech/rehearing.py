@@ -1,0 +1,99 @@
+"""Second thoughts: of phones that sound alike, prefer those that make English words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..progress import Progress, no_progress
+from .evidence import STEPS_PER_NAT, Evidence, Indices
+from .features import Floats
+from .labelling import phone_begins
+from .language import english
+from .lattice import build_lattice
+from .states import PARTS, SILENCE
+from .word_search import best_arcs
+
+# The middle of a phone is left out beyond this many frames from its ends. If it is a pause, a phrase ends.
+FRINGE_FRAMES = 12
+LONGEST_PHRASE_FRAMES = 1500
+FRAMES_AT_ONCE = 15_000
+# A phrase stays as first heard if its best words cost more nats than this, a phone and in all.
+# Then it is likely another language, or nonsense.
+FOREIGN_PHONE, FOREIGN_PHRASE = 2.3, 5.0
+
+
+def rehear(
+    heard: Indices, evidence: Evidence, free: NDArray[np.bool_], progress: Progress = no_progress
+) -> Indices:
+    """The state of each frame. Only the free ones change, and their parts just mark where phones begin."""
+    states = heard.copy()
+    silent = heard // PARTS == SILENCE
+    begins = np.union1d(phone_begins(heard), np.flatnonzero(np.diff(free)) + 1)
+    lengths = np.diff(begins, append=len(heard))
+    ages = np.arange(len(heard)) - begins.repeat(lengths)
+    middles = np.minimum(ages, lengths.repeat(lengths) - 1 - ages) >= FRINGE_FRAMES
+    free = free & ~(middles & silent)
+
+    frames = np.flatnonzero(free & ~middles)
+    stops = np.cumsum(~free)[frames]
+    phrases = [
+        phrase
+        for whole in np.split(frames, np.flatnonzero(np.diff(stops)) + 1)
+        if not silent[whole].all()
+        for phrase in _divided(whole, silent, ages)
+    ]
+    done = 0
+    for batch in _batches(phrases):
+        some, edges = np.concatenate(batch), np.cumsum([0, *map(len, batch)])
+        states[some] = _as_words(heard[some], evidence.scores(some), edges)
+        done += len(some)
+        progress(done / len(frames))
+
+    # The middle of a held sound goes with the frame before it.
+    held = np.flatnonzero(free & middles)
+    before = states[held - ages[held] + FRINGE_FRAMES - 1] // PARTS
+    states[held] = np.where(before == SILENCE, heard[held] // PARTS, before) * PARTS + 1
+    return states
+
+
+def _as_words(heard: Indices, scores: Floats, edges: Indices) -> Indices:
+    """The new states of phrases that lie end to end, between the edges."""
+    lattice = build_lattice(scores, heard, edges)
+    arcs, costs = best_arcs(lattice, edges, english())
+    starts, phones = lattice.starts[arcs], lattice.phones[arcs]
+    counts = np.diff(starts[phones != SILENCE].searchsorted(edges))
+    foreign = costs > (counts * FOREIGN_PHONE + FOREIGN_PHRASE) * STEPS_PER_NAT
+    as_heard = _marked(heard // PARTS, phone_begins(heard))
+    as_words = _marked(phones.repeat(lattice.ends[arcs] - starts), starts)
+    return np.where(foreign.repeat(np.diff(edges)), as_heard, as_words)
+
+
+def _marked(phones: Indices, starts: Indices) -> Indices:
+    """States that are in the first part at the starts, and in the second elsewhere."""
+    states = phones * PARTS + 1
+    states[starts] -= 1
+    return states
+
+
+def _divided(frames: Indices, silent: NDArray[np.bool_], ages: Indices) -> Iterator[Indices]:
+    """Speech that goes on and on is cut near its middle: in its longest gap, or else between phones."""
+    if len(frames) <= LONGEST_PHRASE_FRAMES:
+        yield frames
+        return
+    middle = frames[len(frames) // 4 : -len(frames) // 4]
+    cut = len(frames) // 4 + int(np.where(silent[middle], ages[middle] + 1, -ages[middle]).argmax())
+    yield from _divided(frames[:cut], silent, ages)
+    yield from _divided(frames[cut:], silent, ages)
+
+
+def _batches(phrases: list[Indices]) -> Iterator[list[Indices]]:
+    """Phrases of like length."""
+    batch: list[Indices] = []
+    for phrase in sorted(phrases, key=len):
+        if batch and (len(batch) + 1) * len(phrase) > FRAMES_AT_ONCE:
+            yield batch
+            batch = []
+        batch.append(phrase)
+    if batch:
+        yield batch

@@ -1,0 +1,127 @@
+"""The path through a lattice that best sounds like English: a beam search, in many pieces at once."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from .evidence import STEPS_PER_NAT, Indices
+from .language import PAUSE, ROOT, Language
+from .lattice import Lattice
+from .ragged import leaders
+from .states import PHONES
+
+# At each joint the search keeps this many guesses, within so many nats of the best.
+GUESSES = 64
+BEAM = 11.0
+# Nats in favour of each phone, as words cost more the more of them there are.
+PHONE_BONUS = 0.5
+# The last guess at each joint gives up on the best one's word, so that the search always has a way on.
+GIVING_UP = 16.0
+_NEVER = 1 << 29
+# The rows of a table of guesses. A source is an arc, and the guess at its start, in one number.
+_JOINT, _NODE, _HISTORY, _PAID, _SOURCE = range(5)
+
+
+def best_arcs(lattice: Lattice, edges: Indices, language: Language) -> tuple[Indices, Indices]:
+    """The arcs of the best path from each edge to the next, in order, and what each path costs in steps."""
+    return _Search(lattice, edges, language).run()
+
+
+class _Search:
+    """A guess is a place in the tree of words, the words before it, and what it has cost so far.
+
+    Joints are the frames at which arcs end, in order, and then one more where every piece starts.
+    """
+
+    def __init__(self, lattice: Lattice, edges: Indices, language: Language) -> None:
+        self.lattice, self.language = lattice, language
+        frames, self.ends = np.unique(lattice.ends, return_inverse=True)
+        start, nowhere = len(frames), len(frames) + 1
+        joints = np.full(len(lattice.slacks), nowhere)
+        joints[frames] = np.arange(len(frames))
+        self.last_joints = joints[edges[1:]]
+        joints[edges] = start
+        self.starts = joints[lattice.starts]
+        self.steps = np.arange(len(frames)) - (leaders(edges.searchsorted(frames)))
+        self.beams = (round(BEAM * STEPS_PER_NAT) - lattice.slacks[frames]).clip(min=1)
+        self.costs = (lattice.costs - round(PHONE_BONUS * STEPS_PER_NAT)).astype(np.int32)
+        self.nodes, self.histories, self.paid, self.sources = np.zeros((4, nowhere + 1, GUESSES), np.int32)
+        self.paid[:] = _NEVER
+        self.paid[start, 0], self.histories[start, 0] = 0, PAUSE
+        self.least = self.paid[:, 0].copy()
+
+    def run(self) -> tuple[Indices, Indices]:
+        steps = self.steps[self.ends]
+        order = steps.astype(np.uint16).argsort(kind="stable")
+        for first, last in pairwise([0, *np.cumsum(np.bincount(steps)).tolist()]):
+            guesses = self._extended(order[first:last])
+            if guesses.size:
+                guesses = self._fittest(guesses)[0]
+                going_on = guesses.compress(self.language.goes_on[guesses[_NODE]], axis=1)
+                self._keep(*self._fittest(np.hstack([going_on, self._finished(guesses)])))
+        return self._trace()
+
+    def _extended(self, arcs: Indices) -> Indices:
+        """The guesses that those arcs lead to, and that are near the best at their joint."""
+        hopes = self.least[self.starts[arcs]] + self.costs[arcs]
+        arcs = arcs[(hopes < self._limits(hopes, self.ends[arcs])) & (hopes < _NEVER // 2)]
+        starts, ends = self.starts[arcs], self.ends[arcs]
+        branches = self.nodes.take(starts, axis=0) * len(PHONES) + self.lattice.phones[arcs, None]
+        paid = self.paid.take(starts, axis=0) + self.costs[arcs, None]
+        hopes = paid + self.language.branch_outlooks.take(branches)
+        chosen = np.flatnonzero(hopes < self._limits(hopes.min(axis=1), ends)[:, None])
+        rows, slots = np.divmod(chosen, GUESSES)
+        nodes = self.language.branches.take(branches.take(chosen))
+        histories = self.histories[starts[rows], slots]
+        return np.stack([ends[rows], nodes, histories, paid.take(chosen), arcs[rows] * GUESSES + slots])
+
+    def _limits(self, hopes: Indices, joints: Indices) -> Indices:
+        """What each must stay under, given the others at its joint. The joints are in order."""
+        firsts = np.flatnonzero(leaders(joints) == np.arange(len(joints)))
+        limits: Indices = (np.minimum.reduceat(hopes, firsts) + self.beams[joints[firsts]]).astype(np.int32)
+        return limits.repeat(np.append(firsts[1:], len(joints)) - firsts)
+
+    def _finished(self, guesses: Indices) -> Indices:
+        """A guess at the root for each word that one of them completes."""
+        owners, words = self.language.endings(guesses[_NODE])
+        done = guesses.take(owners, axis=1)
+        costs, done[_HISTORY] = self.language.follow(done[_HISTORY], words)
+        done[_PAID] += costs
+        done[_NODE] = ROOT
+        return done
+
+    def _fittest(self, guesses: Indices) -> tuple[Indices, Indices]:
+        """The best few different guesses at each joint, in order, and their places in it."""
+        hopes = guesses[_PAID] + self.language.outlooks[guesses[_NODE]]
+        order = (guesses[_JOINT] << 32 | hopes + _NEVER).argsort(kind="stable")
+        kinds = guesses[_JOINT] << 40 | guesses[_HISTORY] << 20 | guesses[_NODE]
+        order = order[np.sort(np.unique(kinds[order], return_index=True)[1])]
+        joints, hopes = guesses[_JOINT, order], hopes[order]
+        firsts = leaders(joints)
+        places = np.arange(len(order)) - firsts
+        fit = (places < GUESSES - 1) & (hopes < hopes[firsts] + self.beams[joints])
+        return guesses.take(order[fit], axis=1), places[fit]
+
+    def _keep(self, guesses: Indices, places: Indices) -> None:
+        cells = guesses[_JOINT] * GUESSES + places
+        for table, row in zip(
+            (self.nodes, self.histories, self.paid, self.sources), guesses[1:], strict=True
+        ):
+            table.put(cells, row)
+        joints, nodes, _, paid, sources = guesses.compress(places == 0, axis=1)
+        self.least[joints] = paid + self.language.outlooks[nodes]
+        self.paid[joints, -1] = self.least[joints] + round(GIVING_UP * STEPS_PER_NAT)
+        self.histories[joints, -1] = self.lattice.phones[sources // GUESSES]
+        self.sources[joints, -1] = sources
+
+    def _trace(self) -> tuple[Indices, Indices]:
+        joints = self.last_joints
+        totals = self.paid[joints] + self.language.outlooks[self.nodes[joints]]
+        slots = totals.argmin(axis=1)
+        found = []
+        while len(joints):
+            arcs, slots = np.divmod(self.sources[joints, slots], GUESSES)
+            found.append(arcs)
+            going = self.starts[arcs] < len(self.steps)
+            joints, slots = self.starts[arcs[going]], slots[going]
+        return np.sort(np.concatenate(found)), totals.min(axis=1)
