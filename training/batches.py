@@ -57,12 +57,12 @@ class Ear:
 
 
 def degraded(
-    speech: Speech, ear: Ear, bank: Tensor, dice: Dice, spliced_share: float
+    speech: Speech, ear: Ear, bank: Tensor, dice: Dice, spliced_share: float, indoor_share: float
 ) -> tuple[Tensor, Tensor]:
     """Features and targets of examples in new voices, badly recorded."""
     samples, targets = speech.cut(dice, SOURCE_FRAMES, spliced_share)
     samples, targets = recording.cut_gaps(unit_level(samples), targets, dice)
     middles = voices.retime(targets[..., 0], FRAMES, dice)
     targets = targets.gather(1, middles.long()[..., None].expand(-1, -1, 3))
-    spectra = ear.spectra(recording.record(samples, bank, dice), middles)
+    spectra = ear.spectra(recording.record(samples, bank, dice, indoor_share), middles)
     return ear.normalise(voices.recolour(voices.revoice(spectra, dice), dice)), targets

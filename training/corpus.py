@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import soundfile
 from numpy.typing import NDArray
+
+from addon.speech.features import RATE
 
 SOUND_SUFFIXES = (".flac", ".wav", ".opus")
 HELD_BACK_ONE_IN = 12
@@ -33,6 +36,13 @@ class Clip:
     def held_back(self) -> bool:
         """Decided by the speaker's name alone, so adding data never moves a speaker."""
         return zlib.crc32(self.speaker.encode()) % HELD_BACK_ONE_IN == 0
+
+    def samples(self) -> NDArray[np.int16]:
+        samples: NDArray[np.int16]
+        samples, rate = soundfile.read(self.sound, dtype="int16")
+        if rate != RATE or samples.ndim != 1:
+            raise SystemExit(f"{self.sound} is not mono at {RATE} Hz. Convert the corpus first.")
+        return samples
 
 
 def find_clips(corpus: Path) -> list[Clip]:

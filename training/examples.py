@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -22,8 +21,7 @@ SPLICES = 8
 
 def _read(clip: Clip, work: Path) -> tuple[NDArray[np.int16], NDArray[np.int8]]:
     """A clip's (frames, HOP) samples and its states, less any long silence at its ends."""
-    states = read_labels(clip, work)
-    samples = soundfile.read(clip.sound, dtype="int16")[0]
+    samples, states = clip.samples(), read_labels(clip, work)
     spoken = np.flatnonzero(states)
     first = max(spoken[0] - EDGE_SILENCE_FRAMES, 0)
     last = min(spoken[-1] + EDGE_SILENCE_FRAMES, len(samples) // HOP)

@@ -39,6 +39,7 @@ class Recipe:
     dropout: float = 0.0
     spliced: float = 0.25  # shares of the examples
     blanked: float = 0.25
+    indoors: float = 0.33
     uses: int = 2  # of each example, since on a CPU making one costs as much as learning from it
     start_from: str = ""  # exported weights to go on from
     precision: str = "bfloat16"  # float32 is far faster on a CPU that lacks bfloat16
@@ -68,7 +69,8 @@ def frame_accuracy(model: PhoneNetwork, features: Tensor, targets: Tensor) -> fl
 def round_of_batches(speech: Speech, ear: Ear, recipe: Recipe, steps: int) -> Iterator[tuple[Tensor, Tensor]]:
     dice = Dice(recipe.batch, speech.samples.device)
     bank = backgrounds(4 * recipe.batch, SOURCE_FRAMES * HOP, dice.device)
-    made = [degraded(speech, ear, bank, dice, recipe.spliced) for _ in range(-(-steps // recipe.uses))]
+    count = -(-steps // recipe.uses)
+    made = [degraded(speech, ear, bank, dice, recipe.spliced, recipe.indoors) for _ in range(count)]
     features, targets = map(torch.cat, zip(*made, strict=True))
     order = torch.cat([torch.randperm(len(features), device=dice.device) for _ in range(recipe.uses)])
     for chosen in islice(order.split(recipe.batch), steps):
@@ -95,9 +97,10 @@ def fit(speech: Speech, held_back: Speech, recipe: Recipe, checkpoint: Path) -> 
     ear, dice = Ear(device), Dice(4 * recipe.batch, device)
     samples, targets = held_back.cut(dice, FRAMES, spliced_share=0)
     ear.check(samples[0])
+    bank = backgrounds(32, SOURCE_FRAMES * HOP, device)
     trials = {
         "clean": (ear.hear(samples), targets),
-        "degraded": degraded(held_back, ear, backgrounds(32, SOURCE_FRAMES * HOP, device), dice, 0),
+        "degraded": degraded(held_back, ear, bank, dice, 0, recipe.indoors),
     }
     if recipe.start_from and not done:
         model.restore(np.load(recipe.start_from), trials["degraded"][0])

@@ -1,83 +1,30 @@
-"""Labels each 10 ms with a state, by PocketSphinx's forced alignment of the transcript."""
+"""Labels each 10 ms of a corpus with a state, on every core."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import soundfile
 from numpy.typing import NDArray
-from pocketsphinx import Decoder
 
-from addon.cues.lexicon import Lexicon
-from addon.cues.phones import unstressed
 from addon.files import replacing
-from addon.speech.features import RATE, frame_count
-from addon.speech.states import PARTS, PHONE_INDEX, SILENCE
 
-from .corpus import UNKNOWN, Clip, label_path
+from .corpus import Clip, label_path
 
-# PocketSphinx's frame is centred 12.8 ms after its start, and ours 5 ms after.
-LAG_FRAMES = 1
-GUESSED = "guessed_"
+# A clip's states; UNKNOWN where training must not look, and no frames if the words do not fit.
+Aligner = Callable[[Clip], NDArray[np.int8]]
 
 
-@cache
-def _decoder() -> Any:
-    return Decoder(lm=None, bestpath=False, topn=2, loglevel="FATAL")
-
-
-def _entry(word: str) -> str:
-    """The word's name in the aligner's dictionary, to which a guess is added if need be."""
-    if _decoder().lookup_word(word):
-        return word
-    if not _decoder().lookup_word(GUESSED + word):
-        guess = Lexicon().pronunciations(word)[0]
-        _decoder().add_word(GUESSED + word, " ".join(map(unstressed, guess)))
-    return GUESSED + word
-
-
-def force_align(clip: Clip) -> NDArray[np.int8]:
-    """The state of each frame; UNKNOWN in guessed words, and no frames if the words do not fit."""
-    samples, rate = soundfile.read(clip.sound, dtype="int16")
-    if rate != RATE or samples.ndim != 1:
-        raise SystemExit(f"{clip.sound} is not mono at {RATE} Hz. Convert the corpus first.")
-    decoder = _decoder()
-
-    def listen() -> None:
-        decoder.start_utt()
-        decoder.process_raw(samples.tobytes(), full_utt=True)
-        decoder.end_utt()
-
-    try:
-        decoder.set_align_text(" ".join(map(_entry, clip.words)))
-        listen()
-        decoder.set_alignment()  # The first pass finds the words, the second their states.
-        listen()
-    except RuntimeError:
-        return np.zeros(0, np.int8)
-    states = np.full(frame_count(samples), SILENCE * PARTS, np.int8)
-    words_found = 0
-    for word in decoder.get_alignment():
-        if word.name.startswith(("<", "[")):  # A pause or a noise.
-            continue
-        words_found += 1
-        for phone in word:
-            for part, state in enumerate(phone):
-                label = UNKNOWN if word.name.startswith(GUESSED) else PHONE_INDEX[phone.name] * PARTS + part
-                states[state.start + LAG_FRAMES :][: state.duration] = label
-    return states if words_found == len(clip.words) else states[:0]
-
-
-def _label(clip: Clip, work: Path) -> None:
+def _label(clip: Clip, work: Path, aligner: Aligner) -> None:
     with replacing(label_path(clip, work)) as scratch, scratch.open("wb") as file:
-        np.save(file, force_align(clip))
+        np.save(file, aligner(clip))
 
 
-def make_labels(clips: Sequence[Clip], work: Path) -> None:
+def make_labels(clips: Sequence[Clip], work: Path, aligner: Aligner) -> None:
     with ProcessPoolExecutor() as pool:
-        for done, _ in enumerate(pool.map(partial(_label, work=work), clips, chunksize=8), 1):
+        for done, _ in enumerate(
+            pool.map(partial(_label, work=work, aligner=aligner), clips, chunksize=8), 1
+        ):
             if done % 200 == 0:
                 print(f"labelled {done} of {len(clips)} clips", flush=True)

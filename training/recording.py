@@ -1,5 +1,7 @@
 """Records clean speech badly: gaps, rooms, backgrounds, overload and a careless level."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -43,11 +45,11 @@ def reverberate(samples: Tensor, dice: Dice) -> Tensor:
     return wet[:, : samples.shape[1]]
 
 
-def record(speech: Tensor, bank: Tensor, dice: Dice) -> Tensor:
+def record(speech: Tensor, bank: Tensor, dice: Dice, indoor_share: float) -> Tensor:
     """speech: (count, samples) at about unit level. bank: sounds from `backgrounds`."""
     length = speech.shape[1]
     swelling = speech * (dice.curve(10, length) * dice.between(-0.5, 0.8).clamp(min=0)).exp()
-    indoors = -(-dice.count // 3)
+    indoors = math.ceil(dice.count * indoor_share)
     sound = torch.cat([reverberate(swelling[:indoors], Dice(indoors, dice.device)), swelling[indoors:]])
     behind = bank[dice.below(len(bank))[:, 0]]
     crowd = sum(speech.roll((3 * n, 7919 * n), (0, 1)) for n in range(1, 6)) / 5**0.5
