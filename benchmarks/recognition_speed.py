@@ -13,12 +13,13 @@ from pathlib import Path
 import numpy as np
 from pocketsphinx import Decoder
 
-from .commands import SHARED, mouthwright
+from .commands import SHARED, Cost, mouthwright
 from .speech_sets import RATE, Clip, english, long_take
 
 LEAST_RATIO = 30
 MOST_MEGABYTES = 300
-RUNS = 3
+ROUNDS = 5
+FLAGS = {"sound alone": ["--no-transcript"], "with a transcript": []}
 
 
 def pocketsphinx_cost(clips: Sequence[Clip]) -> float:
@@ -32,27 +33,32 @@ def pocketsphinx_cost(clips: Sequence[Clip]) -> float:
     return (time.process_time() - started) * RATE / sum(len(clip.samples) for clip in clips)
 
 
-def command_cost(sound: Path, *flags: str) -> tuple[float, float]:
-    """The median CPU seconds and the peak megabytes of the command, with no thread limit set for it."""
-    costs = [mouthwright("cues", sound, "-o", sound.with_suffix(".tsv"), *flags) for _ in range(RUNS)]
-    return float(np.median([cost.cpu_s for cost in costs])), max(cost.megabytes for cost in costs)
-
-
 def main() -> int:
     clips = list(english(SHARED / "speech"))
     if not clips:
         sys.exit(f"There are no labelled clips in {SHARED / 'speech'}.")
-    theirs = pocketsphinx_cost(clips[::3])
-    print(f"PocketSphinx's word decoder: {1000 * theirs:.1f} ms of CPU per second of sound")
     take = long_take(clips)
-    met = True
+    theirs: list[float] = []
+    ours: dict[str, list[Cost]] = {name: [] for name in FLAGS}
     with tempfile.TemporaryDirectory() as scratch:
         take.save(Path(scratch))
-        for name, flags in (("sound alone", ["--no-transcript"]), ("with a transcript", [])):
-            seconds, megabytes = command_cost(Path(scratch, "take.wav"), *flags)
-            ours = seconds * RATE / len(take.samples)
-            met &= theirs / ours >= LEAST_RATIO and megabytes < MOST_MEGABYTES
-            print(f"cues, {name}: {1000 * ours:.2f} ms, 1/{theirs / ours:.0f} of that, {megabytes:.0f} MB")
+        sound = Path(scratch, "take.wav")
+        # They take turns, as a shared machine's speed changes from minute to minute.
+        for _ in range(ROUNDS):
+            theirs.append(pocketsphinx_cost(clips[::3]))
+            for name, flags in FLAGS.items():
+                ours[name].append(mouthwright("cues", sound, "-o", sound.with_suffix(".tsv"), *flags))
+    print(f"PocketSphinx's word decoder: {1000 * np.median(theirs):.1f} ms of CPU per second of sound")
+    met = True
+    for name, costs in ours.items():
+        seconds = np.array([cost.cpu_s for cost in costs]) * RATE / len(take.samples)
+        worst, ratio, best = np.percentile(theirs / seconds, [0, 50, 100])
+        megabytes = max(cost.megabytes for cost in costs)
+        met &= ratio >= LEAST_RATIO and megabytes < MOST_MEGABYTES
+        print(
+            f"cues, {name}: {1000 * np.median(seconds):.2f} ms, 1/{ratio:.0f} of that "
+            f"(1/{worst:.0f} to 1/{best:.0f}), {megabytes:.0f} MB"
+        )
     print(f"At most 1/{LEAST_RATIO} and under {MOST_MEGABYTES} MB: {'met' if met else 'MISSED'}")
     return 0 if met else 1
 
