@@ -39,10 +39,13 @@ def _search(scores: Floats, changes: Floats) -> Indices:
     """scores: (steps, pieces, STATES). changes: (from phone, to phone). Returns (steps, pieces)."""
     steps, pieces = scores.shape[:2]
     best = np.ascontiguousarray(scores.transpose(0, 2, 1))
-    arriving = np.empty_like(best[0])
+    arriving, chances = np.empty_like(best[0]), np.exp(changes.T)
     for before, now in pairwise(best):
         arriving[1:] = before[:-1]
-        (before[PARTS - 1 :: PARTS, None] + changes[:, :, None]).max(axis=0, out=arriving[::PARTS])
+        # The sum over all phones before is close to the best of them, and far faster to find.
+        leaving = before[PARTS - 1 :: PARTS]
+        top = leaving.max(axis=0)
+        arriving[::PARTS] = top + np.log(chances @ np.exp(np.maximum(leaving - top, -40)))
         now += np.maximum(arriving, before, out=arriving)
 
     # Finding the one step back that the path took is cheaper than noting all of them on the way.

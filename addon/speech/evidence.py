@@ -14,7 +14,7 @@ from .weights import shipped_weights
 
 Indices = NDArray[np.intp]
 
-BLOCK_FRAMES = 3000
+BLOCK_FRAMES = 6000
 # A cost is minus a log probability in these steps, so that one fits in a byte.
 STEPS_PER_NAT = 16
 # How much of a state's commonness in training is divided out.
@@ -49,6 +49,8 @@ def _leanings() -> Floats:
 
 def listen(samples: Floats, first: int, last: int, progress: Progress = no_progress) -> Evidence:
     """The evidence in frames `first` up to `last`, which is the same wherever the blocks fall."""
+    # Once it has freed a large block, glibc reuses memory instead of mapping fresh pages for every array.
+    np.empty(31 << 20, np.uint8)
     total = features.frame_count(samples)
     costs = np.empty((last - first, STATES), np.uint8)
     for start in range(first, last, BLOCK_FRAMES):

@@ -20,6 +20,9 @@ DEPTH = 16.0
 SCALE = 0.25
 # A frame is compared with the frames up to this far away, and with nothing beyond them.
 NEARBY_FRAMES = 200
+_HOPS = -(-len(WINDOW) // HOP)  # that a window touches
+_COMBS = 16
+_FRAMES_AT_ONCE = 272  # few enough to stay in the processor's cache
 
 
 def _mel_filters(low_hz: float = 50.0, high_hz: float = 7800.0) -> Floats:
@@ -32,19 +35,30 @@ def _mel_filters(low_hz: float = 50.0, high_hz: float = 7800.0) -> Floats:
     return np.asarray(filters / filters.sum(axis=0), np.float32)
 
 
-def _half_transform() -> tuple[Floats, Floats]:
-    """The windowed Fourier transform for a frame's even and odd parts, each (half a window, bins).
-
-    Two products of this size take a third of the time of numpy's FFT.
-    """
-    half = len(WINDOW) // 2
-    angles = 2 * np.pi * np.outer(np.arange(half) - half + 0.5, np.fft.rfftfreq(FFT_SIZE))
-    taper = WINDOW[:half, None]
-    return (taper * np.cos(angles)).astype(np.float32), (taper * np.sin(angles)).astype(np.float32)
-
-
 MEL_FILTERS = _mel_filters()
-_COSINES, _SINES = _half_transform()
+
+
+def _stages() -> tuple[Floats, Floats, Floats]:
+    """The windowed Fourier transform as two small products (Cooley and Tukey), and filters for its bins.
+
+    This takes a sixth of the time of numpy's FFT. The first product transforms each comb of the samples,
+    and the second joins the combs. Each gives real and imaginary parts in rows of their own.
+    """
+    teeth = np.arange(len(WINDOW)).reshape(-1, _COMBS).T[:, None]
+    lows, highs = np.arange(FFT_SIZE // _COMBS // 2 + 1)[:, None], np.arange(0, FFT_SIZE, FFT_SIZE // _COMBS)
+    within = WINDOW[teeth] * np.exp(-2j * np.pi * lows * teeth / FFT_SIZE)
+    across = np.exp(-2j * np.pi * np.outer(highs, np.arange(_COMBS)) / FFT_SIZE)
+    # Bins in the upper half mirror those below, and those of the first and last row come twice.
+    filters = MEL_FILTERS[np.minimum(lows + highs, FFT_SIZE - lows - highs)]
+    filters[[0, -1]] /= 2
+    return (
+        np.stack([within.real, within.imag], axis=2).reshape(_COMBS, 2 * len(lows), -1).astype(np.float32),
+        np.block([[across.real, -across.imag], [across.imag, across.real]]).astype(np.float32),
+        filters.reshape(-1, BANDS),
+    )
+
+
+_WITHIN, _ACROSS, _FILTERS = _stages()
 
 
 def frame_count(samples: Floats) -> int:
@@ -57,15 +71,26 @@ def band_power(samples: Floats, first: int, last: int) -> Floats:
     Frame t is centred on the middle of its 10 ms. Samples that are not finite count as 0.
     """
     start = first * HOP - (len(WINDOW) - HOP) // 2
-    piece = np.zeros((last - first - 1) * HOP + len(WINDOW), np.float32)
+    piece = np.zeros((last - first + _HOPS - 1) * HOP, np.float32)
     inside = samples[max(start, 0) : start + len(piece)]
     piece[max(-start, 0) :][: len(inside)] = inside
     piece[~np.isfinite(piece)] = 0
     np.clip(piece, -1e6, 1e6, out=piece)  # Keeps the squares within float32.
-    windows = np.lib.stride_tricks.sliding_window_view(piece, len(WINDOW))[::HOP]
-    rising, falling = windows[:, : len(_COSINES)], windows[:, : len(_COSINES) - 1 : -1]
-    spectrum = np.square((rising + falling) @ _COSINES) + np.square((rising - falling) @ _SINES)
-    power: Floats = spectrum @ MEL_FILTERS + np.float32(POWER_FLOOR)
+    hops = piece.reshape(-1, HOP)
+    starts = range(0, last - first, _FRAMES_AT_ONCE)
+    return np.concatenate([_power(hops[at : at + _FRAMES_AT_ONCE + _HOPS - 1].T.copy()) for at in starts])
+
+
+def _power(hops: Floats) -> Floats:
+    """From (HOP, frames + _HOPS - 1) samples to (frames, bands)."""
+    frames = hops.shape[1] - _HOPS + 1
+    windows = np.concatenate([hops[: len(WINDOW) - hop * HOP, hop:][:, :frames] for hop in range(_HOPS)])
+    combs = np.empty((_WITHIN.shape[1], _COMBS, frames), np.float32)
+    np.matmul(_WITHIN, windows.reshape(-1, _COMBS, frames).transpose(1, 0, 2), out=combs.transpose(1, 0, 2))
+    parts = _ACROSS @ combs.reshape(-1, 2 * _COMBS, frames)
+    parts *= parts
+    spectrum = (parts[:, :_COMBS] + parts[:, _COMBS:]).reshape(-1, frames)
+    power: Floats = spectrum.T @ _FILTERS + np.float32(POWER_FLOOR)
     return power
 
 

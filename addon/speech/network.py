@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .features import Floats
 from .states import STATES
+from .winograd import TILE, gather_tiles, spread_kernel, spread_tiles
 
 Weights = Mapping[str, Floats]
 
 # Layers that slide over pitch as well as time, as (size, step in time); each halves the bands.
-FRONT = ((5, 2), (3, 1), (3, 1))
+FRONT = ((5, 2), (3, 1), (3, 1))  # after the first, `_tiles` needs (3, 1)
 # Dilations of the residual blocks: at 20 ms, then at 40 ms, then at 20 ms again.
 EARLY = (1,)
 MIDDLE = (1, 2, 4, 8, 1, 2, 4, 1)
@@ -19,17 +21,25 @@ LATE = (1, 1)
 STRIDE = 4
 # No output depends on a frame further away than this; a multiple of STRIDE.
 REACH_FRAMES = 108
-# Rows of the front layers' patches taken at once: few enough to stay in the processor's cache.
-_PATCH_ROWS = 64
+# The front layers take few enough frames at once to stay in the cache, and so many more on each side.
+_FRONT_FRAMES, _FRONT_REACH = 276, 6
+
+
+def prepared(arrays: Weights) -> Weights:
+    """Stored arrays in the form that `log_probabilities` needs."""
+    weights = {name: array.astype(np.float32) for name, array in arrays.items()}
+    tiled = [f"front.{index}" for index in range(1, len(FRONT))]
+    tiled += [name.removesuffix(".weight") for name in weights if name.endswith("widen.weight")]
+    for name in tiled:
+        weights[f"{name}.spread"] = spread_kernel(weights.pop(f"{name}.weight"))
+    return weights
 
 
 def log_probabilities(features: Floats, weights: Weights) -> Floats:
     """From (frames, bands, 2) to the log probability of each state, (frames, STATES)."""
     frames = len(features)
     image = np.pad(features, ((0, -frames % STRIDE), (0, 0), (0, 0)))
-    for index, (size, step) in enumerate(FRONT):
-        image = _slide(image, size, step, weights, f"front.{index}")
-    fine = _dense(image.reshape(len(image), -1), weights, "enter")
+    fine = _dense(_front(image, weights), weights, "enter")
     fine = _residuals(fine, EARLY, weights, "early")
     coarse = _dense(fine.reshape(len(fine) // 2, -1), weights, "down")
     coarse = _residuals(coarse, MIDDLE, weights, "middle")
@@ -48,33 +58,56 @@ def _dense(rows: Floats, weights: Weights, name: str) -> Floats:
     return result
 
 
-def _slide(image: Floats, size: int, step: int, weights: Weights, name: str) -> Floats:
+def _patches(image: Floats, size: int, step: int, weights: Weights, name: str) -> Floats:
     """A rectified 2D convolution of (time, bands, channels)."""
     edge = size // 2
     padded = np.pad(image, ((edge, edge), (edge, edge), (0, 0)))
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (size, size, image.shape[2]))
-    patches = windows[::step, ::2, 0]
-    kernel = weights[f"{name}.weight"]
-    times, bands = patches.shape[:2]
-    result = np.empty((times * bands, kernel.shape[1]), np.float32)
-    for row in range(0, times, _PATCH_ROWS):
-        some = patches[row : row + _PATCH_ROWS].reshape(-1, len(kernel))
-        np.matmul(some, kernel, out=result[row * bands :][: len(some)])
-    wide = result.reshape(times, -1)
-    wide += np.tile(weights[f"{name}.bias"], bands)
-    np.maximum(wide, 0, out=wide)
-    return wide.reshape(times, bands, -1)
+    patches = sliding_window_view(padded, (size, size, image.shape[2]))[::step, ::2, 0]
+    rows = patches.reshape(-1, patches[0, 0].size) @ weights[f"{name}.weight"]
+    wide = rows.reshape(len(patches), -1)
+    wide += np.tile(weights[f"{name}.bias"], patches.shape[1])
+    return np.maximum(rows, 0, out=rows).reshape(*patches.shape[:2], -1)
+
+
+def _tiles(image: Floats, weights: Weights, name: str) -> Floats:
+    """The same for a size of 3 and a step of 1, but faster."""
+    times, bands, channels = image.shape
+    padded = np.zeros((times + -times % TILE + 2, bands + 1, channels), np.float32)
+    padded[1 : times + 1, 1:] = image
+    tiles = spread_tiles(padded.reshape(len(padded), -1))
+    patches = sliding_window_view(tiles, 3 * channels, axis=2)[:, :, :: 2 * channels]
+    products = patches.reshape(len(tiles), -1, 3 * channels) @ weights[f"{name}.spread"]
+    rows = gather_tiles(products.reshape(*tiles.shape[:2], -1), np.tile(weights[f"{name}.bias"], bands // 2))
+    return np.maximum(rows, 0, out=rows)[:times].reshape(times, bands // 2, -1)
+
+
+def _front(image: Floats, weights: Weights) -> Floats:
+    """From (frames, bands, 2) to a row for every two frames."""
+    pieces = []
+    for start in range(0, len(image), _FRONT_FRAMES):
+        lead = min(start, _FRONT_REACH)
+        piece = _patches(
+            image[start - lead : start + _FRONT_FRAMES + _FRONT_REACH], *FRONT[0], weights, "front.0"
+        )
+        for index in range(1, len(FRONT)):
+            piece = _tiles(piece, weights, f"front.{index}")
+        pieces.append(piece.reshape(len(piece), -1)[lead // 2 :][: _FRONT_FRAMES // 2])
+    return np.concatenate(pieces)
 
 
 def _residuals(rows: Floats, dilations: tuple[int, ...], weights: Weights, name: str) -> Floats:
-    """Add each block's output to (time, channels), in place."""
-    taps = np.empty((len(rows), 3, rows.shape[1]), np.float32)
+    """Add each block's output to (time, channels)."""
+    times, channels = rows.shape
+    edge = max(dilations)
+    padded = np.pad(rows, ((edge, (TILE + 1) * edge), (0, 0)))
+    rows = padded[edge:][:times]
     for index, dilation in enumerate(dilations):
-        taps[:dilation, 0] = taps[-dilation:, 2] = 0
-        taps[dilation:, 0] = rows[:-dilation]
-        taps[:, 1] = rows
-        taps[:-dilation, 2] = rows[dilation:]
-        hidden = _dense(taps.reshape(len(rows), -1), weights, f"{name}.{index}.widen")
+        # With that many frames side by side in each row, the taps are in neighbouring rows.
+        used = times + -times % (TILE * dilation) + 2 * dilation
+        tiles = spread_tiles(padded[edge - dilation :][:used].reshape(-1, dilation * channels))
+        products = tiles.reshape(len(tiles), -1, channels) @ weights[f"{name}.{index}.widen.spread"]
+        bias = np.tile(weights[f"{name}.{index}.widen.bias"], dilation)
+        hidden = gather_tiles(products.reshape(*tiles.shape[:2], -1), bias).reshape(-1, products.shape[2])
         np.maximum(hidden, 0, out=hidden)
-        rows += _dense(hidden, weights, f"{name}.{index}.narrow")
+        rows += _dense(hidden[:times], weights, f"{name}.{index}.narrow")
     return rows

@@ -16,8 +16,8 @@ from .word_search import best_arcs
 
 # The middle of a phone is left out beyond this many frames from its ends. If it is a pause, a phrase ends.
 FRINGE_FRAMES = 12
-LONGEST_PHRASE_FRAMES = 1500
-FRAMES_AT_ONCE = 15_000
+LONGEST_PHRASE_FRAMES = 600
+FRAMES_AT_ONCE = 30_000
 # A phrase stays as first heard if its best words cost more nats than this, a phone and in all.
 # Then it is likely another language, or nonsense.
 FOREIGN_PHONE, FOREIGN_PHRASE = 2.3, 5.0

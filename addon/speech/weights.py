@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from ..resources import asset
-from .network import Weights
+from .network import Weights, prepared
 
 PATH = asset("speech", "weights.npz")
 
@@ -13,4 +13,4 @@ PATH = asset("speech", "weights.npz")
 @cache
 def shipped_weights() -> Weights:
     with np.load(PATH) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored.files}
+        return prepared(stored)

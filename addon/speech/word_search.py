@@ -11,8 +11,8 @@ from .ragged import leaders
 from .states import PHONES
 
 # At each joint the search keeps this many guesses, within so many nats of the best.
-GUESSES = 64
-BEAM = 11.0
+GUESSES = 32
+BEAM = 8.0
 # Nats in favour of each phone, as words cost more the more of them there are.
 PHONE_BONUS = 0.5
 # The last guess at each joint gives up on the best one's word, so that the search always has a way on.

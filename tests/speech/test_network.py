@@ -40,7 +40,7 @@ def test_the_network_looks_no_further_than_it_says():
 
     before, after = (network.log_probabilities(each, weights.shipped_weights()) for each in (inputs, changed))
 
-    moved = np.flatnonzero((before != after).any(axis=1))
+    moved = np.flatnonzero(np.abs(before - after).max(axis=1) > 5e-4)  # Rounding errors reach further.
     assert 200 - network.REACH_FRAMES <= moved[0] < moved[-1] < 204 + network.REACH_FRAMES
 
 
@@ -69,3 +69,14 @@ def test_nearby_frames_are_summed_under_a_triangle():
 
     expected = np.maximum(features.NEARBY_FRAMES - np.abs(np.arange(1000) - 500), 0)
     np.testing.assert_array_equal(features.sum_nearby(spike)[:, 0], expected)
+
+
+@pytest.mark.parametrize("frames", [1, 273, 600])
+def test_band_power_is_that_of_a_plain_fourier_transform(frames):
+    samples = np.random.default_rng(0).normal(size=(frames + 4) * features.HOP).astype(np.float32)
+    windows = np.lib.stride_tricks.sliding_window_view(samples[40:], 400)[:: features.HOP][:frames]
+    spectra = np.abs(np.fft.rfft(windows * features.WINDOW, features.FFT_SIZE)) ** 2
+
+    found = features.band_power(samples, 1, frames + 1)
+
+    np.testing.assert_allclose(found, spectra @ features.MEL_FILTERS, rtol=1e-3)

@@ -1,0 +1,37 @@
+"""Convolutions three taps wide, in 8 products for every 6 outputs instead of 18 (Winograd, 1980)."""
+
+import numpy as np
+
+from .features import Floats
+
+TILE = 6
+_POINTS = np.array([1, -1, 0, 0.5, -0.5, 2, -2])
+
+
+def _values(terms: int) -> Floats:
+    """From a polynomial's terms to its value at each point, and at infinity."""
+    return np.vstack([np.vander(_POINTS, terms, increasing=True), np.eye(terms)[-1]]).astype(np.float32)
+
+
+_KERNEL, _OUT = _values(3), _values(TILE).T.copy()
+_IN = np.linalg.inv(_values(TILE + 2).astype(float)).T.astype(np.float32, order="C")
+
+
+def spread_kernel(weight: Floats) -> Floats:
+    """From (3 * inputs, outputs) to (TILE + 2, inputs, outputs)."""
+    return (_KERNEL @ weight.reshape(3, -1)).reshape(TILE + 2, -1, weight.shape[1])
+
+
+def spread_tiles(padded: Floats) -> Floats:
+    """From (tiles * TILE + 2, columns) to (TILE + 2, tiles, columns), to be multiplied by a spread kernel."""
+    windows = np.lib.stride_tricks.sliding_window_view(padded, TILE + 2, axis=0)[::TILE]
+    tiles = np.empty((TILE + 2, *windows.shape[:2]), np.float32)
+    np.matmul(_IN, windows.transpose(0, 2, 1), out=tiles.transpose(1, 0, 2))
+    return tiles
+
+
+def gather_tiles(products: Floats, bias: Floats) -> Floats:
+    """From (TILE + 2, tiles, columns) to (tiles * TILE, columns). The products are used up."""
+    products[0] += bias  # The first point is 1, so it counts once in every output.
+    rows: Floats = _OUT @ products.transpose(1, 0, 2)
+    return rows.reshape(-1, products.shape[2])
