@@ -27,7 +27,7 @@ COMMONEST = 30_000
 # A pair or triple is kept if leaving it out would cost this many nats a word of English.
 LEAST_WORTH = 1e-7
 # In nats: to leave the dictionary, for each phone outside it, and to come back.
-STRAYING, STRAY_PHONE, RETURNING = 12.0, 1.0, 0.0
+STRAYING, STRAY_PHONE, RETURNING = 9.0, 1.0, 0.0
 PAIR_WEIGHT = 0.7  # of how often one phone follows another, which other languages need not obey
 
 

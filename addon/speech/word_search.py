@@ -11,10 +11,10 @@ from .ragged import leaders
 from .states import PHONES
 
 # At each joint the search keeps this many guesses, within so many nats of the best.
-GUESSES = 32
+GUESSES = 48
 BEAM = 8.0
 # Nats in favour of each phone, as words cost more the more of them there are.
-PHONE_BONUS = 0.5
+PHONE_BONUS = 0.65
 # The last guess at each joint gives up on the best one's word, so that the search always has a way on.
 GIVING_UP = 16.0
 _NEVER = 1 << 29
