@@ -26,8 +26,8 @@ Way = tuple[int, ...]
 COMMONEST = 30_000
 # A pair or triple is kept if leaving it out would cost this many nats a word of English.
 LEAST_WORTH = 1e-7
-# In nats: to leave the dictionary, for each phone outside it, and to come back.
-STRAYING, STRAY_PHONE, RETURNING = 9.0, 1.0, 0.0
+# In nats: to leave the dictionary, and for each phone outside it.
+STRAYING, STRAY_PHONE = 9.0, 1.0
 PAIR_WEIGHT = 0.7  # of how often one phone follows another, which other languages need not obey
 
 
@@ -119,7 +119,7 @@ def english() -> tuple[list[list[Way]], list[Grams]]:
     strays = np.arange(1, len(PHONES))
     bare = Grams(strays[:, None], np.full(len(strays), -STRAYING), np.zeros(len(strays)))
     one, two, three = pruned([_joined(renumbered[0], bare), *map(_sorted, renumbered[1:])])
-    one.back_offs[strays] = -RETURNING
+    one.back_offs[strays] = 0  # Coming back to the dictionary is free.
     return ways, [one, _joined(two, _phone_pairs(ways)), three]
 
 

@@ -50,7 +50,7 @@ def force_align(clip: Clip) -> NDArray[np.int8]:
         listen()
     except RuntimeError:
         return np.zeros(0, np.int8)
-    states = np.full(frame_count(samples.astype(np.float32)), SILENCE * PARTS, np.int8)
+    states = np.full(frame_count(samples), SILENCE * PARTS, np.int8)
     words_found = 0
     for word in decoder.get_alignment():
         if word.name.startswith(("<", "[")):  # A pause or a noise.

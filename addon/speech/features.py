@@ -1,5 +1,7 @@
 """Sound as the network sees it: mel bands, measured against the sound nearby."""
 
+from collections.abc import Sized
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -41,7 +43,7 @@ MEL_FILTERS = _mel_filters()
 def _stages() -> tuple[Floats, Floats, Floats]:
     """The windowed Fourier transform as two small products (Cooley and Tukey), and filters for its bins.
 
-    This takes a sixth of the time of numpy's FFT. The first product transforms each comb of the samples,
+    This takes a third of the time of numpy's FFT. The first product transforms each comb of the samples,
     and the second joins the combs. Each gives real and imaginary parts in rows of their own.
     """
     teeth = np.arange(len(WINDOW)).reshape(-1, _COMBS).T[:, None]
@@ -61,7 +63,7 @@ def _stages() -> tuple[Floats, Floats, Floats]:
 _WITHIN, _ACROSS, _FILTERS = _stages()
 
 
-def frame_count(samples: Floats) -> int:
+def frame_count(samples: Sized) -> int:
     return -(-len(samples) // HOP)
 
 

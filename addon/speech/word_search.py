@@ -42,7 +42,7 @@ class _Search:
         self.last_joints = joints[edges[1:]]
         joints[edges] = start
         self.starts = joints[lattice.starts]
-        self.steps = np.arange(len(frames)) - (leaders(edges.searchsorted(frames)))
+        self.steps = np.arange(len(frames)) - leaders(edges.searchsorted(frames))
         self.beams = (round(BEAM * STEPS_PER_NAT) - lattice.slacks[frames]).clip(min=1)
         self.costs = (lattice.costs - round(PHONE_BONUS * STEPS_PER_NAT)).astype(np.int32)
         self.nodes, self.histories, self.paid, self.sources = np.zeros((4, nowhere + 1, GUESSES), np.int32)
@@ -77,7 +77,7 @@ class _Search:
 
     def _limits(self, hopes: Indices, joints: Indices) -> Indices:
         """What each must stay under, given the others at its joint. The joints are in order."""
-        firsts = np.flatnonzero(leaders(joints) == np.arange(len(joints)))
+        firsts = np.flatnonzero(np.diff(joints, prepend=-1))
         limits: Indices = (np.minimum.reduceat(hopes, firsts) + self.beams[joints[firsts]]).astype(np.int32)
         return limits.repeat(np.append(firsts[1:], len(joints)) - firsts)
 
