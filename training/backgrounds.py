@@ -1,4 +1,4 @@
-"""Sounds that are not speech: synthetic noise, hum, knocks and music, and pieces of recordings."""
+"""Sounds that are not speech: synthetic noise, hum, knocks, chimes and music, and pieces of recordings."""
 
 import math
 
@@ -70,13 +70,29 @@ def knocks(dice: Dice, length: int, beat_s: Tensor) -> Tensor:
     return body * force * torch.exp(-since_s / dice.ratio(0.003, 0.15))
 
 
+def chimes(dice: Dice, length: int) -> Tensor:
+    """Bells, whose partials are not harmonics, and the warbling beeps of machines."""
+    beat, since_s = _beats(dice, length, dice.ratio(0.05, 2))
+    hz = dice.ratio(200, 2000) * (dice.ratio(0.7, 1.4, 128) ** dice.happens(0.6)).gather(1, beat)
+    is_bell = dice.happens(0.5)
+    warble = torch.sin(_time(dice, length) * dice.ratio(10, 150)) * dice.ratio(0.005, 0.3)
+    hz = hz * (warble * (~is_bell & dice.happens(0.6))).exp()
+    turns, decay_s = torch.cumsum(hz.double() / RATE, dim=1), dice.ratio(0.1, 3)
+    sound = torch.zeros_like(hz)
+    for partial in range(1, 7):
+        ratio = partial * torch.where(is_bell, dice.ratio(0.7, 1.4), 1.0)
+        gain = dice.gain(-30, 0) * (ratio * hz < RATE / 2) * torch.exp(-since_s * partial**0.5 / decay_s)
+        sound += gain * torch.sin(2 * math.pi * (turns * ratio % 1).float())
+    return sound
+
+
 def music(dice: Dice, length: int) -> Tensor:
     """One plucked or bowed part, or up to four in one key, with drums."""
     beat_s, key_hz = dice.ratio(0.12, 0.5), dice.ratio(45, 110)
     sound = unit_level(knocks(dice, length, beat_s)) * dice.gain(-15, 3) * dice.happens(0.5)
     is_band = dice.happens(0.6)
     sound = sound * is_band
-    for part, octave in enumerate((2, 0, 1, 2)):
+    for part, octave in enumerate((2 + dice.happens(0.3), 0, 1, 2)):
         note_s = beat_s * 2 ** dice.below(3)
         beat, since_s = _beats(dice, length, note_s)
         semitones = (dice.below(11, 128) * 12 / 7).round().gather(1, beat)
@@ -90,7 +106,7 @@ def music(dice: Dice, length: int) -> Tensor:
 
 
 def backgrounds(count: int, length: int, recorded: Tensor) -> Tensor:
-    """About `count` sounds, as (sounds, length) at unit level. The first quarter are noises."""
+    """About `count` sounds, as (sounds, length) at unit level. The first fifth are noises."""
     few, many = (Dice(max(count // share, 1), recorded.device) for share in (12, 4))
     pieces = Dice(max(count // 3, 1), recorded.device)
     kinds = (
@@ -98,6 +114,7 @@ def backgrounds(count: int, length: int, recorded: Tensor) -> Tensor:
         music(many, length),
         recorded.unfold(0, length, 1)[pieces.below(len(recorded) - length)[:, 0]].float(),
         hum(few, length),
+        chimes(few, length),
         knocks(few, length, few.ratio(0.08, 2)),
     )
     return unit_level(torch.cat(kinds))

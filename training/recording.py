@@ -19,7 +19,7 @@ def cut_gaps(samples: Tensor, targets: Tensor, dice: Dice) -> tuple[Tensor, Tens
     start = dice.below(frames * 2 // 3) - 30
     inside = (steps >= start) & (steps < start + dice.ratio(30, 300))
     kept = torch.where(dice.happens(0.5), inside, ~inside) | dice.happens(0.85)
-    kept &= dice.happens(0.95)
+    kept &= dice.happens(0.93)
     gated = dice.happens(0.08) & (targets[..., 0] == 0)
     gains = torch.nn.functional.interpolate((kept & ~gated).float()[:, None], scale_factor=HOP, mode="linear")
     return samples * gains[:, 0], targets * kept[..., None]
@@ -58,7 +58,8 @@ def record(speech: Tensor, bank: Tensor, dice: Dice, indoor_share: float) -> Ten
     # Other voices go only behind speech: alone, they would be speech to follow.
     throughout = (speech.unflatten(1, (12, -1)).abs().amax(2) > 0).all(1, keepdim=True)
     sound = sound + crowd * dice.gain(-30, -10) * (dice.happens(0.08) & throughout)
-    sound = sound + bank[dice.below(len(bank) // 4)[:, 0]] * dice.gain(-65, -28) * dice.happens(0.5)
+    noise_gain = torch.where(dice.happens(0.3), dice.gain(-28, -8), dice.gain(-65, -28))
+    sound = sound + bank[dice.below(len(bank) // 5)[:, 0]] * noise_gain * dice.happens(0.55)
     limit = dice.ratio(0.7, 5)
     sound = torch.where(dice.happens(0.05), torch.clamp(sound, -limit, limit), sound)
     sound = torch.where(dice.happens(0.05), sound / (1 + sound.abs() / limit), sound)
