@@ -5,6 +5,7 @@ import importlib.util
 import math
 import sys
 import typing
+from functools import cache
 from typing import Literal, TypeAlias, TypeGuard, cast
 
 import bpy
@@ -110,12 +111,18 @@ def sound_of(strip: SoundStrip) -> bpy.types.Sound:
     return strip.sound
 
 
-def start_property(strip: Strip) -> str:
-    return "content_start" if hasattr(strip, "content_start") else "frame_start"
+@cache
+def _strip_property(name: str, older_name: str) -> str:
+    strip_type = getattr(bpy.types, "Strip" if VERSION >= (4, 4) else "Sequence")
+    return name if name in strip_type.bl_rna.properties else older_name
+
+
+def start_property() -> str:
+    return _strip_property("content_start", "frame_start")
 
 
 def _strip_value(strip: Strip, name: str, older_name: str) -> float:
-    return float(getattr(strip, name if hasattr(strip, name) else older_name))
+    return float(getattr(strip, _strip_property(name, older_name)))
 
 
 def hard_trim(strip: Strip) -> float:
@@ -144,11 +151,11 @@ def handles(strip: Strip) -> tuple[float, float]:
 
 
 def set_right_handle(strip: Strip, frame: float) -> None:
-    setattr(strip, "right_handle" if hasattr(strip, "right_handle") else "frame_final_end", round(frame))
+    setattr(strip, _strip_property("right_handle", "frame_final_end"), round(frame))
 
 
 def move_strip(strip: Strip, start_frame: float) -> None:
-    setattr(strip, start_property(strip), start_frame)
+    setattr(strip, start_property(), start_frame)
 
 
 def sequencer_scenes() -> list[bpy.types.Scene]:

@@ -35,7 +35,7 @@ class Curve:
 
     def without_repeats(self) -> "Curve":
         """Drop keys that only continue a hold. The first and the last stay, to mark the span."""
-        changes = np.diff(self.values) != 0
+        changes = self.values[1:] != self.values[:-1]
         keep = np.ones(len(self.frames), bool)
         keep[1:-1] = changes[:-1]
         if self.interpolation is not Interpolation.CONSTANT:
@@ -50,10 +50,11 @@ class Curve:
             held: Floats = self.values[left]
             return held
         left = np.minimum(left, len(self.frames) - 2)
-        width = np.diff(self.frames)[left]
-        t = np.clip((frames - self.frames[left]) / width, 0, 1)
-        rise = np.diff(self.values)[left] * t * t * (3 - 2 * t)
-        bend = width * t * (1 - t) * (self.slopes[left] * (1 - t) - self.slopes[left + 1] * t)
+        right = left + 1
+        width = self.frames[right] - self.frames[left]
+        t = np.minimum(np.maximum((frames - self.frames[left]) / width, 0), 1)
+        rise = (self.values[right] - self.values[left]) * t * t * (3 - 2 * t)
+        bend = width * t * (1 - t) * (self.slopes[left] * (1 - t) - self.slopes[right] * t)
         result: Floats = self.values[left] + rise + bend
         return result
 

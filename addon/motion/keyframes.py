@@ -27,8 +27,9 @@ Keyframes = NDArray[Any]
 def of_curve(curve: Curve, offset: float = 0.0) -> Keyframes:
     """offset is added to every value."""
     count, values = len(curve.frames), curve.values + offset
-    widths = np.diff(curve.frames) / 3 if count > 1 else np.ones(1)
-    before, after = np.append(widths[0], widths)[:count], np.append(widths, widths[-1])[:count]
+    widths = (curve.frames[1:] - curve.frames[:-1]) / 3 if count > 1 else np.ones(1)
+    reaches = np.concatenate([widths[:1], widths, widths[-1:]])
+    before, after = reaches[:count], reaches[1 : count + 1]
     keys = np.zeros(count, KEYFRAME)
     for name, reach in zip(POINTS, (0 * before, -before, after), strict=True):
         keys[name][:, 0], keys[name][:, 1] = curve.frames + reach, values + reach * curve.slopes

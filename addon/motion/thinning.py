@@ -52,11 +52,11 @@ def thin(
 
 def extremes(values: Floats, wiggle: float) -> NDArray[np.intp]:
     """Indices of the peaks and troughs that stand out by more than wiggle; both ends of flat ones."""
-    changed = np.flatnonzero(np.diff(values))
+    changed = np.flatnonzero(values[1:] != values[:-1])
     if not len(changed):
         return changed
     first, last = np.append(0, changed + 1), np.append(changed, len(values) - 1)  # runs of one value
-    rising = np.diff(values[first]) > 0
+    rising = values[first[1:]] > values[first[:-1]]
     turns = np.flatnonzero(np.concatenate([[True], rising[1:] != rising[:-1], [True]]))
     levels = values[first[turns]].tolist()
     kept, direction = [0], 0.0
@@ -73,8 +73,8 @@ def extremes(values: Floats, wiggle: float) -> NDArray[np.intp]:
 def _fit(frames: Floats, rows: Floats, rule: Rule | None) -> list[Curve]:
     slopes = np.zeros_like(rows)
     if len(frames) > 2:
-        widths = np.diff(frames)
-        secants = np.diff(rows) / widths
+        widths = frames[1:] - frames[:-1]
+        secants = (rows[:, 1:] - rows[:, :-1]) / widths
         before, after = secants[:, :-1], secants[:, 1:]
         # The harmonic mean is at most twice the gentler side, so no span turns back on itself.
         np.divide(2 * before * after, before + after, out=slopes[:, 1:-1], where=before * after > 0)

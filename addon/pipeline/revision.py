@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Generic, TypeVar
 
 from ..errors import TargetError
@@ -12,6 +13,8 @@ from ..motion.keyframes import Keyframes
 from .triage import BakedLine, Span, Triage, overlap, partial_fingerprint
 
 K = TypeVar("K", bound=Hashable)
+Stroke = tuple[Span, Mapping[K, Keyframes], int, int]
+"""A window, the curves that it is to hold, their shift, and the frames over which its ends ease."""
 EASE_FRAMES = 3  # over which keys that were cut off meet what lies beside them
 NOWHERE = -(1 << 22)  # a frame in no window, so that a key on it is never copied
 LEAD_FRAMES = 3  # the least that a line needs before its first sound
@@ -78,7 +81,7 @@ def revise(
     # A window that is about to be written whole needs no wiping first.
     rewritten = {lines[index].window for index in changed}
     vacated = _united([window for window in vacated if window not in rewritten])
-    strokes: list[tuple[Span, Mapping[K, Keyframes], int, int]] = [(w, {}, 0, EASE_FRAMES) for w in vacated]
+    strokes: list[Stroke[K]] = [(w, {}, 0, EASE_FRAMES) for w in vacated]
     strokes += [(lines[index].window, *source, 1) for index, source in enumerate(sources) if source]
     wiped = [span for window, *_ in strokes if (span := _inside(window, frame_range))]
     # What is locked, or was not asked for, comes back wherever a line that overlaps it was written.
@@ -88,18 +91,7 @@ def revise(
         if not source and any(overlap(line.window, span) for span in wiped)
     ]
     strokes += [(window, curves, 0, 1) for window in restored]
-    result, start = {}, min((span[0] for span in wiped), default=0)
-    for name, rest in rests.items():
-        at_rest = keyframes.still(NOWHERE, rest, interpolation)
-        keys = curves[name] if name in curves else keyframes.still(start, rest, interpolation)
-        for window, source, shift, ease in strokes:
-            if span := _inside(window, frame_range):
-                piece_keys = source.get(name, at_rest)
-                piece_keys = keyframes.shifted(piece_keys, shift) if shift else piece_keys
-                keys = _painted(keys, piece_keys, window, span, ease, interpolation)
-        if len(keys) > 1 and keyframes.frames_of(keys)[:2].tolist() == [earliest - 1, earliest]:
-            keys = keys[1:]
-        result[name] = keys
+    result = _spliced(curves, rests, strokes, wiped, frame_range, interpolation, earliest)
 
     moves = [
         (lines[index].shifted(-shift).window, shift) for index, shift in enumerate(kept.values()) if shift
@@ -226,6 +218,35 @@ def _inside(window: Span, frame_range: Span | None) -> Span | None:
 
 def _holds(span: Span, frame: float) -> bool:
     return span[0] - 1 < frame < span[1] + 1
+
+
+def _spliced(
+    curves: Mapping[K, Keyframes],
+    rests: Mapping[K, float],
+    strokes: Sequence[Stroke[K]],
+    wiped: Sequence[Span],
+    frame_range: Span | None,
+    interpolation: Interpolation,
+    earliest: float,
+) -> dict[K, Keyframes]:
+    start = min((span[0] for span in wiped), default=0)
+    still = cache(partial(keyframes.still, interpolation=interpolation))
+    # Left and right are mostly twins, and so are all the curves that never move.
+    done: dict[tuple[bytes, ...], Keyframes] = {}
+    result = {}
+    for name, rest in rests.items():
+        keys = curves[name] if name in curves else still(start, rest)
+        pieces = [source.get(name, still(NOWHERE, rest)) for _, source, *_ in strokes]
+        twin = keys.tobytes(), *(b"" if piece is keys else piece.tobytes() for piece in pieces)
+        if twin not in done:
+            for (window, _, shift, ease), piece in zip(strokes, pieces, strict=True):
+                if span := _inside(window, frame_range):
+                    moved = keyframes.shifted(piece, shift) if shift else piece
+                    keys = _painted(keys, moved, window, span, ease, interpolation)
+            is_early = keyframes.frames_of(keys)[:2].tolist() == [earliest - 1, earliest]
+            done[twin] = keys[1:] if is_early else keys
+        result[name] = done[twin]
+    return result
 
 
 def _painted(

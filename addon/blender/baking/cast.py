@@ -26,25 +26,19 @@ class Cast:
     def __init__(self, scene: bpy.types.Scene, scene_lines: Sequence[SceneLine] | None = None) -> None:
         self.scene, self.census = scene, Census(scene)
         self.lines = lines.placed(scene) if scene_lines is None else scene_lines
+        self._speakers: dict[Identity, Character] = {}
         self._bearers: dict[Object, Object] = {}
         self._identities: dict[Object, tuple[Target, Identity]] = {}
 
     @cached_property
     def speaking(self) -> dict[Identity, Character]:
         """Those who have lines."""
-        found: dict[Identity, list[SceneLine]] = {}
-        for line in self.lines:
-            if (speaker := line.line.speaker) and speaker in self.census.objects:
-                found.setdefault(self.identify(speaker)[1], []).append(line)
-        return {
-            identity: self._character([line.line.speaker for line in own if line.line.speaker], own)
-            for identity, own in found.items()
-        }
+        return {identity: self._speaker(identity) for identity in self._spoken}
 
     def character_of(self, obj: Object) -> Character:
         """From any of its parts."""
-        if character := self.speaking.get(self.identify(obj)[1]):
-            return character
+        if (identity := self.identify(obj)[1]) in self._spoken:
+            return self._speaker(identity)
         if store.stored_data(obj).target == "auto":
             for character in self.speaking.values():
                 if obj in character.target.parts(self.census, character.speaker) and self._may_join(
@@ -59,6 +53,21 @@ class Cast:
             target = target_of(self.census, bearer)
             self._identities[obj] = target, (target.name, target.identity(self.census, bearer))
         return self._identities[obj]
+
+    @cached_property
+    def _spoken(self) -> dict[Identity, list[SceneLine]]:
+        found: dict[Identity, list[SceneLine]] = {}
+        for line in self.lines:
+            if (speaker := line.line.speaker) and speaker in self.census.objects:
+                found.setdefault(self.identify(speaker)[1], []).append(line)
+        return found
+
+    def _speaker(self, identity: Identity) -> Character:
+        if identity not in self._speakers:
+            own = self._spoken[identity]
+            speakers = [speaker for line in own if (speaker := line.line.speaker)]
+            self._speakers[identity] = self._character(speakers, own)
+        return self._speakers[identity]
 
     def _may_join(self, obj: Object, character: Character) -> bool:
         """A drawing belongs to whoever swaps it, but a face is not the mouth that is painted on it."""

@@ -115,10 +115,11 @@ class _Reader:
         """All that a mixdown of the scene would hold, on its timeline."""
         if scene not in self._sounds:
             self._sounds[scene] = []  # what a scene that holds itself finds there
+            fps = compat.scene_fps(scene)
             self._sounds[scene] = [
                 sound
                 for strip, window, route in _strips(scene.sequence_editor, FrameMap.linear(), _Route())
-                for sound in self._sounds_of(scene, strip, window, route)
+                for sound in self._sounds_of(scene, fps, strip, window, route)
             ]
         return self._sounds[scene]
 
@@ -135,9 +136,8 @@ class _Reader:
         return self._showings[edit]
 
     def _sounds_of(
-        self, scene: bpy.types.Scene, strip: compat.Strip, window: FrameMap, route: _Route
+        self, scene: bpy.types.Scene, fps: float, strip: compat.Strip, window: FrameMap, route: _Route
     ) -> Iterator[_Sound]:
-        fps = compat.scene_fps(scene)
         if compat.is_sound(strip):
             maps, problem = _sound_placement(strip, window)
             origin = compat.content_origin(strip) + getattr(strip, "sound_offset", 0.0) * fps
@@ -189,7 +189,7 @@ def _strips(
     muted_channels = {number for number, channel in enumerate(holder.channels) if channel.mute}
     for strip in compat.strips_in(holder):
         first, last = compat.handles(strip)
-        inside = replace(window, first=max(first, window.first), last=min(last, window.last))
+        inside = FrameMap(window.knots, max(first, window.first), min(last, window.last))
         onward = replace(route, is_muted=True) if strip.mute or strip.channel in muted_channels else route
         if compat.is_meta(strip):
             yield from _strips(strip, inside, onward + _Route(carriers=(strip,)))

@@ -93,10 +93,12 @@ class Clip:
     def as_written(self) -> "Clip":
         """With the keys of our record, which are quick to read but lack hand edits. Never write them back."""
         clip = Clip(self.layer, self.players)
-        clip.channels = {
-            owner: {address: Channel(ledger.keys_of(w.outline), w.before) for address, w in written.items()}
-            for owner, written in self.written.items()
+        records = {place: self.written[owner] for owner, place in self.places.items()}
+        by_slot = {
+            place: {address: Channel(ledger.keys_of(w.outline), w.before) for address, w in written.items()}
+            for place, written in records.items()
         }
+        clip.channels = {owner: by_slot[place] for owner, place in self.places.items()}
         return clip
 
     def has(self, control: Control) -> bool:
@@ -330,8 +332,7 @@ def _fill(
         curve, keys = present.get(address), channel.keys
         if not (curve and address in old and old[address].keys.tobytes() == keys.tobytes()):
             curve = curve or compat.new_fcurve(action, slot, *address, group=channel.group)
-            fcurves.write(curve, keys)
-            keys = fcurves.read(curve, ledger.OUTLINE_FIELDS)
+            keys = fcurves.write(curve, keys)
         written[address] = Written(ledger.outline_of(keys), channel.before, tuple(channel.edits))
     return written
 

@@ -23,15 +23,22 @@ def read(fcurve: bpy.types.FCurve, fields: Iterable[str] = KEYFRAME.names or ())
     return keys
 
 
-def write(fcurve: bpy.types.FCurve, keys: Keyframes) -> None:
+def write(fcurve: bpy.types.FCurve, keys: Keyframes) -> Keyframes:
+    """Returns them as they now stand, with the handles that Blender places itself."""
     points = fcurve.keyframe_points
     points.clear()
     points.add(len(keys))
     for name in KEYFRAME.names or ():
         points.foreach_set(name, keys[name].ravel())
+    automatic = {
+        side: (keys[f"{side}_type"] != FREE) & (keys[f"{side}_type"] != ALIGNED) for side in POINTS[1:]
+    }
+    if not any(each.any() for each in automatic.values()):
+        return keys
     fcurve.update()
-    # That realigned the handles in single precision, which would move untouched keys by a hair each time.
-    updated = read(fcurve, POINTS[1:])
-    for side in POINTS[1:]:
-        is_placed = np.isin(keys[f"{side}_type"], (FREE, ALIGNED))
-        points.foreach_set(side, np.where(is_placed[:, None], keys[side], updated[side]).ravel())
+    # That realigned the others in single precision, which would move untouched keys by a hair each time.
+    keys, updated = keys.copy(), read(fcurve, automatic)
+    for side, is_automatic in automatic.items():
+        keys[side][is_automatic] = updated[side][is_automatic]
+        points.foreach_set(side, keys[side].ravel())
+    return keys

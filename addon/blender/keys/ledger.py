@@ -22,7 +22,6 @@ from . import fcurves, version1
 from .controls import Address
 
 _LAYER, _NAME, _CURVES, _NOTES = (f"mouthwright_{name}" for name in ("layer", "name", "curves", "notes"))
-OUTLINE_FIELDS = (*POINTS, "interpolation")
 
 Outline = NDArray[np.float32]
 """(keys, 7): frame, value, interpolation, then each handle's offset from its key."""
@@ -123,16 +122,22 @@ def record(action: bpy.types.Action, slots: Mapping[compat.Slot, Mapping[Address
 
 
 def outline_of(keys: Keyframes) -> Outline:
-    kind = keys["interpolation"][:, None]
-    handles = [(keys[side] - keys["co"]) * (kind == Interpolation.BEZIER) for side in POINTS[1:]]
-    return np.hstack([keys["co"], kind, *handles]).astype(np.float32)
+    columns = np.empty((7, len(keys)), np.float32)  # numpy is slow along an axis of two
+    columns[:2], columns[2] = keys["co"].T, keys["interpolation"]
+    columns[3:5], columns[5:] = (keys[side].T for side in POINTS[1:])
+    handles = columns[3:].reshape(2, 2, -1)
+    handles -= columns[:2]
+    handles *= columns[2] == Interpolation.BEZIER.value
+    return np.ascontiguousarray(columns.T)
 
 
 def keys_of(outline: Outline) -> Keyframes:
     keys = np.zeros(len(outline), KEYFRAME)
-    points = outline[:, :2]
-    keys["co"], keys["interpolation"] = points, outline[:, 2]
-    keys["handle_left"], keys["handle_right"] = points + outline[:, 3:5], points + outline[:, 5:]
+    keys["interpolation"] = outline[:, 2]
+    for axis in (0, 1):
+        keys["co"][:, axis] = outline[:, axis]
+        keys["handle_left"][:, axis] = outline[:, axis] + outline[:, 3 + axis]
+        keys["handle_right"][:, axis] = outline[:, axis] + outline[:, 5 + axis]
     return keys
 
 

@@ -63,7 +63,7 @@ class MOUTHWRIGHT_PT_line_source(_LinePanel):
     def draw_line(self, context: Context, stored: MouthwrightLine, line: LineReading) -> None:
         take, fields = store.stored_data(scene_of(context)).takes[stored.take], self.fields()
         if strip := line.strip():
-            fields.prop(strip, compat.start_property(strip), text="Start Frame")
+            fields.prop(strip, compat.start_property(), text="Start Frame")
         elif not stored.has_strip:
             fields.prop(stored, "start_frame")
         fields.prop(take, "language")

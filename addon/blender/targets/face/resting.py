@@ -33,11 +33,13 @@ def resting_values(face: Face) -> dict[Control, float]:
 
 def with_rest(channel: Channel, old: float, new: float) -> Channel:
     """The silences between lines belong to no line, so no bake of one would bring them to a new rest."""
+    if abs(new - old) <= 1e-6:
+        return channel
     keys = channel.keys.copy()
     at_rest = np.abs(keys["co"][:, 1] - old) < 1e-6
     for name in keyframes.POINTS:
         keys[name][at_rest, 1] += new - old
-    return replace(channel, keys=keys) if abs(new - old) > 1e-6 else channel
+    return replace(channel, keys=keys)
 
 
 def stepped(channel: Channel) -> Channel:

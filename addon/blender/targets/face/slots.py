@@ -42,6 +42,7 @@ class Slots:
                 self.groups.append([owner])
                 shared = shared or (self.groups[-1] if can_share else shared)
         self._numbers = {owner: number for number, group in enumerate(self.groups) for owner in group}
+        self._players: dict[CurveId, list[Control]] = {}
         self.owners = [owner for owner in paths if paths[owner]]
 
     def id_of(self, control: Control) -> CurveId:
@@ -62,8 +63,11 @@ class Slots:
 
     def players_of(self, curve_id: CurveId) -> list[Control]:
         """The controls that a curve moves."""
-        number, path, index = curve_id
-        return [c for owner in self.groups[number] if (c := Control(owner, path, index)).exists()]
+        if curve_id not in self._players:
+            number, path, index = curve_id
+            controls = (Control(owner, path, index) for owner in self.groups[number])
+            self._players[curve_id] = [control for control in controls if control.exists()]
+        return self._players[curve_id]
 
     def read(self, clip: Clip) -> tuple[dict[CurveId, Channel], bool]:
         """The clip's curves, and whether hand edits stand on a mesh's own copy of one, which will go."""
