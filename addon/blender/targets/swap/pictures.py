@@ -5,7 +5,7 @@ import math
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -29,6 +29,11 @@ MAX_SHEET_PIXELS = 4096
 SAME_PROPORTIONS = 1.02  # allows for rounding in a resized drawing
 FOLDER = "mouthwright"
 _DEEPEST, _MOST_FOLDERS = 3, 200  # below the folder of mouths, which may be a whole project's by mistake
+# On Windows, Blender can crash as it tries each of its decoders on a file that none of them knows.
+_SIGNATURE = re.compile(
+    rb"(?s)\x89PNG|\xff\xd8\xff|BM|RIFF....WEBP|II[*+]|MM\0[*+]|v/1\x01|#\?|DDS |8BPS|....(jP|ftypavif)"
+    rb"|.[\0\1][\1-\3\x09-\x0b]"  # Targa has none, but few kinds of header
+)
 _PUT_BY = re.compile(rf"(?i)[\W_]*({FOLDER}|old|backups?|bak|archive|unused|macosx)[\W\d_]*")
 
 
@@ -90,11 +95,10 @@ def loaded(path: Path) -> Iterator[bpy.types.Image]:
     """The picture's stored values, with no colour management."""
     image: Any = None
     try:
-        try:
-            image = bpy.data.images.load(str(path))
-            image.colorspace_settings.is_data, image.alpha_mode = True, "CHANNEL_PACKED"
-        except RuntimeError:
-            pass
+        with suppress(OSError, RuntimeError), path.open("rb") as file:
+            if _SIGNATURE.match(file.read(16)):
+                image = bpy.data.images.load(str(path))
+                image.colorspace_settings.is_data, image.alpha_mode = True, "CHANNEL_PACKED"
         if not image or not image.size[0]:
             raise TargetError(f"{path.name} is not a picture that can be read. Save it again as PNG.")
         yield image
