@@ -15,7 +15,7 @@ from .forcing import DeviationCosts, force
 from .labelling import NO_WORD, Labelling, phone_begins
 from .loose_anchors import find_loose_anchors
 from .states import PARTS, SILENCE
-from .stretches import USUAL_WORDS, find_stretches
+from .stretches import MOST_SPARSE_FRAMES, USUAL_WORDS, find_stretches
 from .transcript import Word
 
 DEVIATION_COSTS = DeviationCosts()
@@ -44,7 +44,8 @@ def align(
 
     def attempt(words: Sequence[Word], progress: Progress) -> tuple[Labelling, float]:
         anchors = find_anchors(heard, words) if is_english else []
-        if len(anchors) < LEAST_ANCHORS_A_PHONE * phone_count and len(words) > USUAL_WORDS:
+        needs_cuts = len(words) > USUAL_WORDS or len(heard) > MOST_SPARSE_FRAMES
+        if needs_cuts and len(anchors) < LEAST_ANCHORS_A_PHONE * phone_count:
             anchors = find_loose_anchors(heard, evidence, words)
         stretches = find_stretches(heard, words, anchors)
         labelling = force(stretches, words, evidence, heard, DEVIATION_COSTS, progress)

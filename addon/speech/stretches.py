@@ -15,6 +15,8 @@ from .transcript import Word
 # Anchors are passed over while the stretch stays within these.
 USUAL_FRAMES, USUAL_WORDS = 250, 16
 MOST_FRAMES = 2000
+# A few words may be anywhere in a longer stretch, within this length and this product of frames and words.
+MOST_SPARSE_FRAMES, MOST_WORD_FRAMES = 20_000, 600_000
 # The middle of a pause is left out beyond this many frames from any speech.
 PAUSE_EDGE_FRAMES = 100
 # Faster than anyone keeps up.
@@ -54,7 +56,8 @@ def _near_speech(states: Indices) -> Indices:
 
 def _divided(frames: Indices, indices: range, words: Sequence[Word]) -> Iterator[Stretch]:
     """With no anchor to go by, share the words out by their times, or else evenly."""
-    pieces = np.array_split(frames, len(frames) // MOST_FRAMES + 1)
+    longest = min(max(MOST_WORD_FRAMES // max(len(indices), 1), MOST_FRAMES), MOST_SPARSE_FRAMES)
+    pieces = np.array_split(frames, len(frames) // longest + 1)
     spare = min(SPARE_WORDS, len(indices) // 2)
     cuts = [0]
     for number, piece in enumerate(pieces[1:], 1):

@@ -103,6 +103,17 @@ def test_one_line_is_found_in_a_whole_script(line, text, truth):
     assert "were not heard" in result.warnings[0]
 
 
+@pytest.mark.parametrize("before", [0, 4, 8])
+def test_a_few_words_are_found_whole_anywhere_in_a_long_take(line, truth, before):
+    opening = truth.words[:3]
+    babble, said_ms = line.samples[::-1], opening[-1].end_ms
+    parts = [*[babble] * before, line.samples[: round(said_ms * RATE / 1000)], *[babble] * (8 - before)]
+
+    cues = recognise(Audio(np.concatenate(parts), RATE), [Passage(" ".join(c.value for c in opening))]).cues
+
+    assert starts(cues) == pytest.approx([before * line.duration_ms + c.start_ms for c in opening], abs=80)
+
+
 def test_a_long_repetitive_take_with_a_long_pause_keeps_its_place(line, text, truth):
     half = np.tile(line.samples, 6)
     take = Audio(np.concatenate([half, np.zeros(30 * RATE, np.float32), half]), RATE)
