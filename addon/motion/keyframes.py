@@ -181,13 +181,14 @@ def _de_casteljau(left: Keyframes, right: Keyframes, frames: Floats) -> list[Flo
     # Blender shortens a handle that reaches past the other key.
     b = a + (b - a) * width / np.maximum(width, np.abs(b - a)[:, :1])
     c = d + (c - d) * width / np.maximum(width, np.abs(c - d)[:, :1])
-    x0, x1, x2, x3 = a[:, 0], b[:, 0], c[:, 0], d[:, 0]
-    t = np.full(len(frames), 0.5)
+    # A lone span is solved in scalars, which are many times faster than arrays of one.
+    x0, x1, x2, x3, wanted = (x.squeeze()[()] for x in (a[:, 0], b[:, 0], c[:, 0], d[:, 0], frames))
+    t: Any = 0.5
     for halving in range(2, 26):
         s = 1 - t
         reached = s**3 * x0 + 3 * s * t * (s * x1 + t * x2) + t**3 * x3
-        t += np.copysign(0.5**halving, frames - reached)
-    t = t[:, None]
+        t += 0.5**halving * (2.0 * (wanted >= reached) - 1)
+    t = np.reshape(t, (-1, 1))
     ab, bc, cd = a + t * (b - a), b + t * (c - b), c + t * (d - c)
     abc, bcd = ab + t * (bc - ab), bc + t * (cd - bc)
     return [ab, abc, abc + t * (bcd - abc), bcd, cd]
