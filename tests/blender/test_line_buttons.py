@@ -10,7 +10,7 @@ from addon.blender.keys import stack
 from addon.blender.ui.sound_buttons import line_under
 from tests.blender import swaps
 from tests.blender.rigged import AH, FRAMES, armature, curve_of, key, speak, talker
-from tests.blender.scenes import keyed_mesh, pick, played, sounded_line, vowel_burst, write_wav
+from tests.blender.scenes import keyed_mesh, phone_file, pick, played, sounded_line, vowel_burst, write_wav
 from tests.blender.sidebar import drawn
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -189,3 +189,13 @@ def test_a_retake_says_that_cue_edits_go_and_undo_brings_them_back(sound_strips,
     bpy.ops.ed.undo()
     line = lines.find(bpy.context.scene, line_id)
     assert edits and (line.label, line.take.edits) == ("old", edits)
+
+
+def test_by_name_gives_a_line_to_the_head_that_was_named_and_not_to_its_skeleton(tmp_path):
+    buttons.add_demo_head()
+    bpy.context.object.name = "Ben"
+    api.import_cues(bpy.context.scene, None, phone_file(tmp_path, name="ben_01.phones"))
+
+    buttons.assign_by_name()
+
+    assert lines.placed(bpy.context.scene)[0].speaker.name == "Ben"

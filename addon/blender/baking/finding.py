@@ -67,7 +67,11 @@ def everyone(cast: Cast) -> list[Character]:
 def by_name(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     """Names that mean one character alone: its own (Anna for Anna_rig), its parent's or its collection's."""
     claims: dict[str, set[bpy.types.Object]] = {}
-    for obj in (character.speaker for character in everyone(Cast(scene))):
+    cast = Cast(scene)
+    for obj in (character.speaker for character in everyone(cast)):
+        # A head that carries its own skeleton is the one that was named.
+        head = obj.parent if obj.type == "ARMATURE" else None
+        own = head if head and head.type == "MESH" and cast.identify(head) == cast.identify(obj) else obj
         titles = [
             obj.name,
             *(home.name for home in obj.users_collection),
@@ -75,5 +79,5 @@ def by_name(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
         ]
         for name in {*titles, *(without_part_words(title) for title in titles)}:
             if name.strip(" _.-0123456789"):
-                claims.setdefault(name, set()).add(obj)
+                claims.setdefault(name, set()).add(own)
     return {name: objs.pop() for name, objs in claims.items() if len(objs) == 1}
