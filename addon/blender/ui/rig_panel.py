@@ -1,23 +1,14 @@
 """What was detected on the character, and the means to change it."""
 
-from pathlib import Path
-
-import bpy.utils.previews
-
 from ...cues.phones import Viseme
+from ...editor.lines import Thumbnail
 from ...mouth.shapes import LABELS, Shape
 from ...resources import asset
 from ...rigs.rig import AUTO
 from .base import Context, paragraph
 from .character_panel import CharacterPanel, Stored
 from .character_reading import CharacterReading, Kind
-
-_thumbnails: list[bpy.utils.previews.ImagePreviewCollection] = []
-
-
-def _thumbnail(path: Path) -> int:
-    previews = _thumbnails[0]
-    return int((previews.get(str(path)) or previews.load(str(path), str(path), "IMAGE")).icon_id)
+from .editor.thumbnails import icon_of
 
 
 class MOUTHWRIGHT_PT_rig(CharacterPanel):
@@ -100,7 +91,7 @@ class MOUTHWRIGHT_PT_rig(CharacterPanel):
             cell = grid.box().column(align=True)
             # Objects and strokes have no picture of their own, so the starter mouth shows what is wanted.
             example = asset("mouths", f"mouth_{shape if shape in LABELS else Shape.TEETH}.png")
-            cell.template_icon(icon_value=_thumbnail(drawing.picture or example), scale=2.6)
+            cell.template_icon(icon_value=icon_of(Thumbnail(drawing.picture or example)), scale=2.6)
             cell.label(text=LABELS.get(shape, shape.value))
             row = cell.row()
             row.active = not drawing.is_stand_in
@@ -112,12 +103,3 @@ class MOUTHWRIGHT_PT_rig(CharacterPanel):
 
 
 CLASSES = (MOUTHWRIGHT_PT_rig,)
-
-
-def register() -> None:
-    _thumbnails.append(bpy.utils.previews.new())
-
-
-def unregister() -> None:
-    while _thumbnails:
-        bpy.utils.previews.remove(_thumbnails.pop())

@@ -16,7 +16,7 @@ _textures: dict[tuple[Thumbnail, str], gpu.types.GPUTexture | None] = {}
 
 
 def icon_of(thumbnail: Thumbnail) -> int:
-    """For a menu; 0 for a cell of a sheet, which has no icon of its own."""
+    """For a menu or a panel; 0 for a cell of a sheet, which has no icon of its own."""
     return int(_preview(thumbnail.path).icon_id) if thumbnail.grid == (1, 1) else 0
 
 
