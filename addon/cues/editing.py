@@ -15,6 +15,7 @@ from .track import Cue, T, Track
 
 NEW_CUE_MS = 90.0
 ERASED = ""  # a patch's way to say that there is no word here
+SLIVER_MS = 30.0  # by which a new analysis may move the edge of a sound
 ROUNDING_MS = 0.501  # patches are stored in whole milliseconds, and what they are laid over may not be
 
 
@@ -96,6 +97,26 @@ def patched(track: Track[T], patch: Track[T]) -> Track[T]:
     return Track(cue for cue in track.overlaid(fitted) if cue.value != ERASED and cue.duration_ms > 0)
 
 
+def patched_phones(phones: Track[Phone], patch: Track[Phone]) -> Track[Phone]:
+    """A patch takes any sliver that it would leave of a sound: that of a replaced M would close the lips."""
+
+    def edge_ms(at_ms: float, limit_ms: float) -> float:
+        """limit_ms: where the next cue of the patch is, on that side."""
+        if (index := index_at(phones, at_ms)) is None or (cue := phones[index]).value.is_pause:
+            return at_ms
+        far_ms = cue.start_ms if limit_ms < at_ms else cue.end_ms
+        most_ms = min(SLIVER_MS, cue.duration_ms / 2, abs(limit_ms - at_ms))
+        return far_ms if abs(far_ms - at_ms) < most_ms else at_ms
+
+    ends_ms = [-math.inf, *(cue.end_ms for cue in patch)]
+    starts_ms = [*(cue.start_ms for cue in patch), math.inf]
+    widened = (
+        Cue(edge_ms(cue.start_ms, ends_ms[index]), edge_ms(cue.end_ms, starts_ms[index + 1]), cue.value)
+        for index, cue in enumerate(patch)
+    )
+    return patched(phones, Track(widened))
+
+
 def patched_words(words: Track[str], patch: Track[str]) -> Track[str]:
     """A word that is mostly covered goes whole, as a new analysis never has quite the old edges."""
     if not patch:
@@ -124,7 +145,7 @@ def redirected(direction: Direction, words: Track[str], stars: Track[bool], mood
 
 
 def _on_edge(track: Track[T], at_ms: float) -> float:
-    """Else a sliver of a replaced M would still close the lips."""
+    """The track's own, where a time differs from it only by rounding."""
     near = (track[index] for index in touching(track, at_ms - ROUNDING_MS, at_ms + ROUNDING_MS))
     edges_ms = (
         edge for cue in near for edge in (cue.start_ms, cue.end_ms) if abs(edge - at_ms) < ROUNDING_MS

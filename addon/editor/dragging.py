@@ -34,11 +34,14 @@ class Warp:
         return (self._start(start_ms) + self._end(end_ms)) / 2
 
     def patch(self, track: Track[T], nothing: T) -> Track[T]:
-        """Whole cues, as a patch that ended inside a word would cut it in two."""
+        """Whole cues, as a patch that ended inside a word would cut it in two.
+
+        But no more of a pause than it must have, since the rest may lie under another strip.
+        """
         if not self:
             return Track()
         places = touching(track, self.old_ms[0], self.old_ms[-1])
-        moved = Track(track[places.start : places.stop])
+        moved = Track(cue for cue in track[places.start : places.stop] if cue.value != nothing)
         if not moved:
             return moved
         return Track([Cue(moved[0].start_ms, moved.end_ms, nothing)]).overlaid(self.of(moved))
@@ -117,14 +120,16 @@ class Drag:
         return edges_ms, least_ms, held + (self.part is Part.END), held + (self.part is not Part.START)
 
     def _spans(self, low_ms: float, high_ms: float) -> list[tuple[float, float, float]]:
-        """Of the row's cues, each with the least time that it needs. Pauses need none."""
+        """Of the row's cues, and of sounds that have no word, each with the least time that it needs."""
         sounds = Track(cue for cue in self.cues.phones.between(low_ms, high_ms) if not cue.value.is_pause)
         if self.row is Row.MOUTHS:
             return [(cue.start_ms, cue.end_ms, SHORTEST_MS) for cue in sounds]
-        return [
-            (w.start_ms, w.end_ms, SHORTEST_MS * max(1, len(touching(sounds, w.start_ms, w.end_ms))))
-            for w in self.cues.words.between(low_ms, high_ms)
-        ]
+        words = self.cues.words.between(low_ms, high_ms)
+        wordless = (cue for cue in sounds if not touching(words, cue.start_ms, cue.end_ms))
+        return sorted(
+            (start, end, SHORTEST_MS * max(1, len(touching(sounds, start, end))))
+            for start, end in [(cue.start_ms, cue.end_ms) for cues in (words, wordless) for cue in cues]
+        )
 
 
 def patch_of(cues: LineCues, warp: Warp) -> Cues:

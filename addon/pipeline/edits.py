@@ -8,7 +8,14 @@ from .stored import Analysis, from_text, to_text
 
 
 def is_blank(edits: Analysis) -> bool:
-    return not (edits.cues.words or edits.cues.phones or edits.stars or edits.moods)
+    return not (
+        edits.cues.words
+        or edits.cues.phones
+        or edits.draft_words
+        or edits.draft_phones
+        or edits.stars
+        or edits.moods
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -31,4 +38,10 @@ def _filtered(edits: Analysis, start_ms: float, end_ms: float, *, inside: bool) 
         return Track(cue for index, cue in enumerate(track) if (index in places) == inside)
 
     cues = Cues(own(edits.cues.words), own(edits.cues.phones))
-    return Analysis(cues, stars=own(edits.stars), moods=own(edits.moods))
+    return Analysis(
+        cues,
+        draft_words=own(edits.draft_words),
+        draft_phones=own(edits.draft_phones),
+        stars=own(edits.stars),
+        moods=own(edits.moods),
+    )

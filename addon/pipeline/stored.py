@@ -38,6 +38,8 @@ class Analysis:
     language: str = field(default="", kw_only=True)  # the code of the one in which its words were found
     # What the recogniser took for English words, where it was given none. They direct nothing.
     draft_words: Track[str] = field(default_factory=Track, kw_only=True)
+    # Among edits, these two are corrections to that draft, which give way to a transcript.
+    draft_phones: Track[Phone] = field(default_factory=Track, kw_only=True)
     # The direction that was set on the timeline: whether the words there are stressed, and their mood.
     stars: Track[bool] = field(default_factory=Track, kw_only=True)
     moods: Track[str] = field(default_factory=Track, kw_only=True)
@@ -48,7 +50,8 @@ def to_text(analysis: Analysis) -> str:
     tracks = {
         "words": _rows(cues.words, lambda word: [word]),
         "draft_words": _rows(analysis.draft_words, lambda word: [word]),
-        "phones": _rows(cues.phones, lambda p: [p.symbol, p.stress, p.loudness, int(p.by_hand)]),
+        "phones": _rows(cues.phones, _phone_columns),
+        "draft_phones": _rows(analysis.draft_phones, _phone_columns),
         "language": analysis.language,
         "shapes": _rows(cues.shapes, lambda shape: [shape]),
         "stars": _rows(analysis.stars, lambda is_starred: [int(is_starred)]),
@@ -92,6 +95,7 @@ def from_text(text: str) -> Analysis:
     return replace(
         analysis,
         draft_words=_track(data.get("draft_words", ()), str),
+        draft_phones=_track(data.get("draft_phones", ()), _phone),
         stars=_track(data.get("stars", ()), bool),
         moods=_track(data.get("moods", ()), str),
     )
@@ -103,6 +107,10 @@ def _packed(values: Floats) -> str:
 
 def _unpacked(text: str) -> Floats:
     return np.frombuffer(base64.b64decode(text), np.uint8).astype(float)
+
+
+def _phone_columns(phone: Phone) -> list[object]:
+    return [phone.symbol, phone.stress, phone.loudness, int(phone.by_hand)]
 
 
 def _phone(symbol: str, stress: int | None, loudness: float, by_hand: int) -> Phone:

@@ -80,7 +80,7 @@ def rebaked(tmp_path):
 
 def drag(row, at_ms, part, frames):
     settle()
-    laid = sheets.sheet_of(bpy.context, VIEW).lanes[0].lines[0]
+    laid = min(sheets.sheet_of(bpy.context, VIEW).lanes[0].lines, key=lambda each: each.left)
     warp, _ = Drag(laid.stretch, laid.cues, row, index_at(laid.cues.row(row), at_ms), part).by(frames)
     cue_edits.retime(line(), warp, patch_of(laid.cues, warp))
 
@@ -158,14 +158,48 @@ def test_an_edit_spares_the_polish_of_a_line_that_talks_over_it(ma_foo, tmp_path
     assert "have edited" in warning()
 
 
-def test_the_halves_of_a_cut_strip_keep_their_edits_apart(sound_strips, tmp_path):
-    scene = bpy.context.scene
-    sounded_line(keyed_mesh(), tmp_path, "line", 1)
-    second = compat.new_sound(scene, "second", line().sound.filepath, 3, 1)
+def cut(frame):
+    second = compat.new_sound(bpy.context.scene, "second", line().sound.filepath, 3, 1)
     second[lines.TAG] = line().id
-    set_handles(line().strip, 1, 25)
-    set_handles(second, 25, 49)
-    api.bake(scene)
+    set_handles(line().strip, 1, frame)
+    set_handles(second, frame, 49)
+
+
+def test_a_cut_shows_in_the_lanes_with_the_sidebar_closed(sound_strips, tmp_path):
+    sounded_line(keyed_mesh(), tmp_path, "line", 1)
+    cut(25)
+
+    for _ in range(2):
+        settle()
+        laid = sheets.sheet_of(bpy.context, VIEW).lanes[0].lines
+
+    assert len(laid) == 2
+
+
+def test_a_drag_into_a_pause_that_is_cut_leaves_the_other_half_baked(sound_strips, tmp_path):
+    sounded_line(keyed_mesh(), tmp_path, "line", 1)
+    cut(44)
+    api.bake(bpy.context.scene)
+
+    drag(Row.MOUTHS, UW_MS, Part.END, 2)
+
+    assert states() == ["CHANGED", "BAKED"]
+
+
+def test_an_edit_that_the_engine_does_not_hear_says_so(sound_strips, tmp_path):
+    sounded_line(head := keyed_mesh(), tmp_path, "line", 1)
+    api.configure(head, engine="bands")
+    api.bake(bpy.context.scene)
+
+    buttons.set_mouth(at_ms=AA_MS, sound="L")
+
+    assert "Engine is Bands" in warning()
+
+
+def test_the_halves_of_a_cut_strip_keep_their_edits_apart(sound_strips, tmp_path):
+    sounded_line(keyed_mesh(), tmp_path, "line", 1)
+    cut(25)
+    api.bake(bpy.context.scene)
 
     buttons.set_mouth(line=line(0).id, at_ms=AA_MS, sound="L")
     assert states() == ["BAKED", "BAKED"]
@@ -308,6 +342,27 @@ def test_without_a_transcript_a_draft_is_shown_corrected_stressed_and_accepted(s
     assert (cues().words[-1].value, len(view_of(line()).stars)) == ("moose", 1)
     assert (states(), bool(view_of(line()).guessed)) == (["BAKED"], False)
     assert "accept_words" not in drawn().buttons
+
+
+def test_an_accepted_draft_is_timed_as_its_transcript_is_apart_from_mouths_set_by_hand(sound_strips):
+    scene = bpy.context.scene
+    api.import_audio(scene, keyed_mesh(), DEMO_LINE)
+    line().take.use_file_beside = False
+    api.bake(scene)
+    *_, before, last = view_of(line()).words
+    vowel = next(cue for cue in cues().phones if cue.value.is_vowel)
+
+    buttons.set_mouth(at_ms=vowel.start_ms + 1, sound="L")
+    buttons.delete_word(at_ms=before.start_ms + 1)
+    buttons.correct_word(at_ms=last.start_ms + 1, text=f"{before.value} {last.value}")
+    assert view_of(line()).words[-2].start_ms >= last.start_ms
+    buttons.accept_words()
+
+    accepted = cues()
+    buttons.discard_edits()
+    assert accepted.words == cues().words
+    assert [cue.value.symbol for cue in accepted.phones if cue not in cues().phones][:1] == ["L"]
+    assert accepted.phones.between(before.start_ms, 1e6) == cues().phones.between(before.start_ms, 1e6)
 
 
 def test_a_failed_import_leaves_the_earlier_cues(ma_foo, tmp_path):

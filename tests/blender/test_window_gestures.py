@@ -116,6 +116,26 @@ def test_a_mouth_or_a_word_is_dragged_whole(window, row, name):
     assert_one_step(window, before)
 
 
+def test_with_ctrl_held_first_it_lands_between_frames(window):
+    px, (start, _) = zoomed(window), span(window, "mouths", "OY")
+    frames = round(start) + 1.5 - start
+
+    window.do("keydown", "ctrl")
+    window.drag(*window.ask("spot('mouths', 'OY', 0.02)"), frames * px)
+    window.do("keyup", "ctrl")
+
+    assert span(window, "mouths", "OY")[0] == pytest.approx(start + frames, abs=0.2)
+
+
+def test_a_click_on_the_selected_line_turns_the_panels_to_its_speaker(window):
+    speaker = window.ask("bpy.context.object.name")
+    window.ask("bpy.context.view_layer.objects.active = bpy.data.objects['Camera']\nNone")
+
+    window.click(*window.ask("spot('mouths', 'OY')"))
+
+    assert window.ask("(data().character or bpy.context.object).name") == speaker
+
+
 def test_escape_cancels_a_drag_and_a_word(window):
     px, before, frame = zoomed(window), state(window), window.ask(FRAME)
 

@@ -64,6 +64,17 @@ def test_the_end_of_a_word_stretches_all_of_it():
     assert dragged(Row.WORDS, 700, Part.END, 5)[1][2:] == [(520, 640, "F"), (640, 1120, "UW1")]
 
 
+def test_a_word_leaves_the_sounds_that_have_no_word_until_it_meets_them():
+    cues = cues_of([(800, 1000, "foo")], [(100, 300, "M"), (300, 500, "AA"), (800, 1000, "UW")])
+
+    assert dragged(Row.WORDS, 900, Part.BODY, -5, cues)[1] == [
+        (100, 300, "M"),
+        (300, 500, "AA"),
+        (600, 800, "UW"),
+    ]
+    assert dragged(Row.WORDS, 900, Part.BODY, -50, cues)[1] == [(0, 20, "M"), (20, 40, "AA"), (40, 240, "UW")]
+
+
 def test_a_drag_stops_where_the_strip_is_trimmed():
     line = stretch(first=3, last=25)
 
@@ -134,6 +145,16 @@ def test_a_rounded_patch_leaves_no_sliver_of_what_it_replaces():
     heard = track((0, 100.4, "M"), (100.4, 200, "AA")).mapped(phone)
 
     assert len(editing.patched(heard, track((0, 100, phone("L"))))) == 2
+
+
+def test_a_new_analysis_leaves_no_sliver_of_a_replaced_mouth():
+    heard = track((0, 90, "AA"), (90, 220, "M"), (220, 400, "IY")).mapped(phone)
+
+    def after(*patch):
+        return spans(editing.patched_phones(heard, track(*patch).mapped(phone)))
+
+    assert after((100, 200, "L")) == [(0, 90, "AA"), (90, 220, "L"), (220, 400, "IY")]
+    assert after((0, 100, "AA"), (100, 150, "L"))[:3] == [(0, 100, "AA"), (100, 150, "L"), (150, 220, "M")]
 
 
 def test_a_new_analysis_leaves_no_stub_of_a_corrected_word():

@@ -36,7 +36,7 @@ def bake_edited(
             synced=synced,
             puts_off_acting=puts_off_acting,
         )
-        reason = _obstacle(bake)
+        reason = _obstacle(line, bake)
         return _waiting(label, reason) if reason else (bake.run(spares_hand_edits=True), True)
     except MouthwrightError as error:
         return _waiting(label, str(error))
@@ -51,7 +51,9 @@ def is_acted(line: SceneLine) -> bool:
     return bool(Clip(Layer.ACTING, filter(None, owners)))
 
 
-def _obstacle(bake: Bake) -> str:
+def _obstacle(line: SceneLine, bake: Bake) -> str:
+    if any(job.character.settings.engine == "bands" for job in bake.jobs) and line.strip:
+        return "Its speaker's Engine is Bands, which follows the sound alone. Change it under Performance."
     if bake.hand_edited():
         return "You have edited its keys, so they stay. Bake This Line replaces them."
     if any(flatten.is_flat(job.character) for job in bake.jobs):

@@ -16,8 +16,8 @@ from . import decode, takes
 from .lines import SceneLine
 
 
-def patch(line: SceneLine, phones: Track[Phone], words: Track[str] | None = None) -> None:
-    _keep(line, _patched(_edits_of(line), Cues(words or Track(), phones)))
+def patch(line: SceneLine, phones: Track[Phone]) -> None:
+    _keep(line, _patched(_edits_of(line), Cues(phones=phones)))
 
 
 def retime(line: SceneLine, warp: Warp, cues: Cues) -> None:
@@ -31,7 +31,7 @@ def put_words(line: SceneLine, text: str, start_ms: float, end_ms: float) -> Non
     erased = Track([Cue(start_ms, end_ms, editing.ERASED)])
     silence = Track([Cue(start_ms, end_ms, PAUSE)])
     if not text.strip():
-        patch(line, silence, erased)
+        _keep_words(line, Cues(erased, silence))
         return
     # A word or two cannot tell their language, but the rest of the line did.
     found = takes.language_found(line) if line.language == AUTOMATIC else ""
@@ -45,7 +45,18 @@ def put_words(line: SceneLine, text: str, start_ms: float, end_ms: float) -> Non
         aligned = analysis.realign(audio, text, start_ms, end_ms, lexicon)
         if aligned.words:
             cues, phones = aligned, aligned.phones
-    patch(line, silence.overlaid(phones), erased.overlaid(cues.words))
+    _keep_words(line, Cues(erased.overlaid(cues.words), silence.overlaid(phones)))
+
+
+def _keep_words(line: SceneLine, typed: Cues) -> None:
+    """In a draft they have a wrong word's edges, which a transcript may mend unless they were set by hand."""
+    edits, span_ms = _edits_of(line), (typed.phones[0].start_ms, typed.phones.end_ms)
+    is_by_hand = edits.cues.words.between(*span_ms) or edits.cues.phones.between(*span_ms)
+    if is_by_hand or not stored.from_text(line.take.heard).draft_words:
+        _keep(line, _patched(edits, typed))
+        return
+    words, phones = edits.draft_words.overlaid(typed.words), edits.draft_phones.overlaid(typed.phones)
+    _keep(line, replace(edits, draft_words=words, draft_phones=phones))
 
 
 def accept(line: SceneLine, words: Track[str]) -> None:

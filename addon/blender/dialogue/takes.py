@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ... import files, speech
-from ...cues.editing import patched, patched_words
+from ...cues.editing import patched_phones, patched_words
 from ...cues.lexicon import Lexicon, word_key
 from ...cues.markup import Tag, without_direction
 from ...cues.passes import fill_gaps
@@ -159,9 +159,12 @@ def heard_of(line: SceneLine) -> stored.Analysis:
     phones = heard.cues.phones
     if not (line.strip and take.heard):
         phones = sounds_of(heard.cues, lexicon_of(line, line.language))
-    edits = stored.from_text(take.edits)
-    phones = fill_gaps(patched(phones, edits.cues.phones), PAUSE, 0, heard.duration_ms)
-    words = patched_words(heard.draft_words or heard.cues.words, edits.cues.words)
+    edits, words = stored.from_text(take.edits), heard.cues.words
+    if not words:
+        words = patched_words(heard.draft_words, edits.draft_words)
+        phones = patched_phones(phones, edits.draft_phones)
+    phones = fill_gaps(patched_phones(phones, edits.cues.phones), PAUSE, 0, heard.duration_ms)
+    words = patched_words(words, edits.cues.words)
     return replace(
         heard,
         cues=Cues(Track() if heard.draft_words else words, phones),  # a draft stays one until it is accepted

@@ -96,21 +96,25 @@ def follow_character(context: Context) -> None:
     store.select_line(scene, store.stored_data(scene).lines.find(min(own, key=frames_away).id))
 
 
-def _follow_line(group: bpy.types.PropertyGroup, name: str, context: Context) -> None:
-    if not isinstance(group, MouthwrightScene) or name != "active_line" or group.id_data != context.scene:
-        return
+def follow_line(context: Context) -> None:
+    """Pick the selected line's speaker."""
     line, scene = selected_line(context), scene_of(context)
-    speaker = line.speaker if line else None
-    if not speaker or scene not in speaker.users_scene or group.version > store.VERSION:
+    data, speaker = store.stored_data(scene), line.speaker if line else None
+    if not speaker or scene not in speaker.users_scene or data.version > store.VERSION:
         return
     cast = Cast(scene)
     for obj in filter(None, (picked(context), view_layer_of(context).objects.active)):
         if cast.character_of(obj).speaker == cast.character_of(speaker).speaker:
             if obj != picked(context):
-                group.character = None  # the rig that is being posed needs no place in the field
+                data.character = None  # the rig that is being posed needs no place in the field
             return
     pick(context, speaker)
 
 
+def _on_set(group: bpy.types.PropertyGroup, name: str, context: Context) -> None:
+    if isinstance(group, MouthwrightScene) and name == "active_line" and group.id_data == context.scene:
+        follow_line(context)
+
+
 def register() -> None:
-    listeners.append(_follow_line)
+    listeners.append(_on_set)

@@ -42,10 +42,10 @@ def _soon() -> None:
         bpy.app.timers.register(_when_quiet, first_interval=QUIET_S)
 
 
-def catch_up(scene: bpy.types.Scene, cast: latest.CastReading) -> None:
-    """For a panel, which may neither change the scene while it draws nor take long."""
+def catch_up(scene: bpy.types.Scene, cast: latest.CastReading | None = None) -> None:
+    """For a panel or a lane, which may neither change the scene while it draws nor take long."""
     _seen.is_sync_wanted = latest.dialogue(scene).needs_sync
-    if _seen.is_sync_wanted or not cast.is_whole or probing.postponed:
+    if _seen.is_sync_wanted or (cast and not cast.is_whole) or probing.postponed:
         _soon()
 
 

@@ -11,7 +11,7 @@ from ...dialogue import cue_edits
 from ...dialogue.lines import SceneLine
 from ..base import Context, Result, manager_of, redraw, scene_of, ui_scale
 from ..cue_buttons import Edit
-from ..picking import select_line
+from ..picking import follow_line, select_line
 from . import menu, scroller, sheets
 from .sheets import Editing
 
@@ -109,6 +109,7 @@ class MOUTHWRIGHT_OT_drag_cue(Edit):
             self.line = hit.stretch.line_id
             return self.execute(context)
         select_line(context, hit.stretch.line_id)
+        follow_line(context)  # also if it was selected already
         if not self.drag:
             at_ms = hit.span_ms[0] if hit.span_ms else hit.at_ms
             _go_to(scene, max(hit.stretch.first, hit.stretch.clock.frame(at_ms)))
@@ -200,19 +201,20 @@ CLASSES = (
     MOUTHWRIGHT_OT_hover_cue,
 )
 # The Dope Sheet's own keymap comes after those of the scroll bar and, with right-click select, the playhead.
-_BINDINGS: tuple[tuple[str, type[bpy.types.Operator], Any, Any], ...] = (
-    ("View2D", MOUTHWRIGHT_OT_drag_cue, "LEFTMOUSE", "PRESS"),
-    ("View2D", MOUTHWRIGHT_OT_open_word, "LEFTMOUSE", "DOUBLE_CLICK"),
-    ("View2D", MOUTHWRIGHT_OT_open_cue_menu, "RIGHTMOUSE", "PRESS"),
-    ("Animation", MOUTHWRIGHT_OT_hover_cue, "MOUSEMOVE", "ANY"),
+_BINDINGS: tuple[tuple[str, type[bpy.types.Operator], dict[str, Any]], ...] = (
+    ("View2D", MOUTHWRIGHT_OT_drag_cue, {"type": "LEFTMOUSE", "value": "PRESS"}),
+    ("View2D", MOUTHWRIGHT_OT_drag_cue, {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": True}),
+    ("View2D", MOUTHWRIGHT_OT_open_word, {"type": "LEFTMOUSE", "value": "DOUBLE_CLICK"}),
+    ("View2D", MOUTHWRIGHT_OT_open_cue_menu, {"type": "RIGHTMOUSE", "value": "PRESS"}),
+    ("Animation", MOUTHWRIGHT_OT_hover_cue, {"type": "MOUSEMOVE", "value": "ANY"}),
 )
 
 
 def register() -> None:
     if keyconfig := manager_of(bpy.context).keyconfigs.addon:
-        for name, operator, key, value in _BINDINGS:
+        for name, operator, event in _BINDINGS:
             keymap = keyconfig.keymaps.new(name=name)
-            _keymap_items.append((keymap, keymap.keymap_items.new(operator.bl_idname, key, value)))
+            _keymap_items.append((keymap, keymap.keymap_items.new(operator.bl_idname, **event)))
 
 
 def unregister() -> None:

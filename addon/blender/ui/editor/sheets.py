@@ -12,7 +12,7 @@ from ....editor.hits import Hit, hit_at
 from ....editor.layout import Sheet, Viewport, lay_out
 from ....editor.lines import LineCues, Selection, Stretch
 from ... import store
-from .. import cue_view, latest
+from .. import cue_view, latest, watching
 from ..base import Context, scene_of, ui_scale
 from ..line_reading import Dialogue
 from ..picking import selected_line
@@ -55,6 +55,7 @@ def viewport_of(context: Context) -> Viewport:
 def sheet_of(context: Context, viewport: Viewport | None = None) -> Sheet:
     scene, viewport, line = scene_of(context), viewport or viewport_of(context), selected_line(context)
     spoken, dragged = latest.dialogue(scene), Editing.dragged
+    watching.catch_up(scene)  # a strip that was cut needs its line, even with the sidebar closed
     stretches = stretches_of(spoken, latest.speakers(scene))
     selected = dragged[0] if dragged else line.name if line else ""
 
