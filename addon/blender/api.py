@@ -4,12 +4,13 @@ Problems that the user can put right are raised as MouthwrightError.
 """
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..errors import MouthwrightError, SettingError, TargetError
+from ..errors import AudioError, MouthwrightError, SettingError, TargetError
 from ..formats import read_cue_file
 from ..mouth.shapes import Shape
 from ..pipeline import stored
@@ -101,6 +102,9 @@ def import_cues(
     if not line:
         placed.line.speaker = speaker
         placed.line.start_frame = scene.frame_start if start_frame is None else start_frame
+    if placed.strip:
+        with suppress(AudioError):  # which a bake will name
+            takes.notice_new_sound(placed)
     placed.take.imported, placed.take.heard, placed.take.fingerprint = text, "", ""
     if language:
         placed.take.language = code
@@ -111,7 +115,7 @@ def import_cues(
 
 
 def replace_audio(scene: bpy.types.Scene, line: str, path: AnyPath) -> None:
-    """Give a line a new recording. Its speaker, its place and its words stay."""
+    """Give a line a new recording. Its speaker, its place, its words and the edits that fit stay."""
     lines.sync(scene)
     retakes.replace_recording(scene, line, Path(path))
 

@@ -16,7 +16,7 @@ from . import api, blend_file, compat, store
 from .baking import finding
 from .baking.bake import Bake
 from .baking.cast import Cast
-from .dialogue import decode, lines, soundtrack, takes
+from .dialogue import decode, lines, retakes, soundtrack, takes
 from .report import BakeReport
 from .targets import TARGETS
 
@@ -197,6 +197,13 @@ def _give_way(scene: bpy.types.Scene, speaker: bpy.types.Object, line_id: str) -
                 )
                 other.line.speaker = None
             else:
+                if (
+                    new.strip
+                    and other.strip
+                    and (other.take.edits or other.take.shelf)
+                    and not new.take.heard
+                ):
+                    retakes.hand_over(retakes.work_of(other), new.take)
                 lines.remove_line(scene, other_id)
     return notes
 

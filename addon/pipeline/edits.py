@@ -32,6 +32,11 @@ def edits_outside(edits: Analysis, start_ms: float, end_ms: float) -> Analysis:
     return _filtered(edits, start_ms, end_ms, inside=False)
 
 
+def edits_overlaid(edits: Analysis, later: Analysis) -> Analysis:
+    cues = Cues(edits.cues.words.overlaid(later.cues.words), edits.cues.phones.overlaid(later.cues.phones))
+    return Analysis(cues, stars=edits.stars.overlaid(later.stars), moods=edits.moods.overlaid(later.moods))
+
+
 def _filtered(edits: Analysis, start_ms: float, end_ms: float, *, inside: bool) -> Analysis:
     def own(track: Track[T]) -> Track[T]:
         places = touching(track, start_ms, end_ms)

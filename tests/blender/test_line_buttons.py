@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from addon.blender import api, compat, store
+from addon.blender import api, compat
 from addon.blender.dialogue import lines
 from addon.blender.keys import stack
 from addon.blender.ui.sound_buttons import line_under
@@ -174,21 +174,6 @@ def test_the_keys_of_drawings_are_shown_in_the_dope_sheet(tmp_path):
     buttons.close_curves()
     assert filters.show_only_selected and not filters.show_hidden
     assert area.ui_type == "TIMELINE"
-
-
-def test_a_retake_says_that_cue_edits_go_and_undo_brings_them_back(sound_strips, tmp_path):
-    line_id = sounded_line(pick(talker()), tmp_path, "old", 1)
-    buttons.set_mouth(line=line_id, at_ms=1375, sound="AA")
-    edits = lines.find(bpy.context.scene, line_id).take.edits
-    bpy.ops.ed.undo_push()
-
-    buttons.replace_audio(filepath=str(write_wav(tmp_path / "new.wav", vowel_burst())), line=line_id)
-    bpy.ops.ed.undo_push()
-
-    assert "imported cues and cue edits" in store.last_report(bpy.context.scene).warnings[0]
-    bpy.ops.ed.undo()
-    line = lines.find(bpy.context.scene, line_id)
-    assert edits and (line.label, line.take.edits) == ("old", edits)
 
 
 def test_by_name_gives_a_line_to_the_head_that_was_named_and_not_to_its_skeleton(tmp_path):

@@ -75,7 +75,8 @@ class Bake:
         """extend lengthens the scene to fit the lines."""
         scene, old_end = self.scene, self.scene.frame_end
         analysed = ANALYSIS_SHARE if (to_analyse := self.to_analyse) else 0
-        takes.analyse(to_analyse, part_of(progress, 0, analysed))
+        if takes.analyse(to_analyse, part_of(progress, 0, analysed)):
+            self.assessments = [_assess(job) for job in self.jobs]
         ends = [end for assessment in self.assessments if (end := assessment.last_frame()) is not None]
         last_frame = compat.end_frame_for(scene, max(ends)) if ends else None
         try:

@@ -9,7 +9,7 @@ from ...cues.track import Cue, Cues, Track
 from ...editor.dragging import Warp
 from ...errors import CueFileError
 from ...pipeline import analysis, stored
-from ...pipeline.edits import edits_outside, is_blank
+from ...pipeline.edits import edits_outside, edits_overlaid, is_blank
 from ...settings.language import AUTOMATIC
 from .. import store
 from . import decode, takes
@@ -93,12 +93,11 @@ def _edits_of(line: SceneLine) -> stored.Analysis:
 
 
 def _patched(edits: stored.Analysis, cues: Cues) -> stored.Analysis:
-    return replace(
-        edits, cues=Cues(edits.cues.words.overlaid(cues.words), edits.cues.phones.overlaid(cues.phones))
-    )
+    return edits_overlaid(edits, stored.Analysis(cues))
 
 
 def _keep(line: SceneLine, edits: stored.Analysis) -> None:
     store.check_version(line.scene)
-    digest = decode.digest(line.sound) if line.strip else ""
-    line.take.edits, line.take.edited_sound = stored.to_text(edits), digest
+    if line.strip and not line.take.edited_sound:
+        line.take.edited_sound = decode.digest(line.sound)
+    line.take.edits = stored.to_text(edits)

@@ -1,21 +1,24 @@
 """Gives a line a new recording."""
 
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
 
-from ...errors import TargetError
+from ...errors import AudioError, TargetError
 from ...pipeline import analysis, stored
 from .. import compat, store
-from . import lines, strips, takes
+from ..store.scene import MouthwrightTake
+from . import decode, lines, shelf, strips, takes
 from .lines import SceneLine
 
+_WORK = ("edits", "imported", "heard", "edited_sound", "shelf")
 _STRIP_SETTINGS = ("volume", "pan", "mute", "lock", "color_tag", "show_waveform", "select")
 
 
 def replace_recording(scene: bpy.types.Scene, line_id: str, path: Path) -> None:
-    """It starts where the line was first heard. Cues and cue edits were timed to the old one, so they go."""
+    """It starts where the line was first heard."""
     line = lines.find(scene, line_id)
     if line.line.locked:
         raise TargetError(f"'{line.label}' is locked, so its recording stays. Unlock it first.")
@@ -26,6 +29,7 @@ def replace_recording(scene: bpy.types.Scene, line_id: str, path: Path) -> None:
     old, text, use_file_beside = line.strip, line.take.transcript_text, line.take.use_file_beside
     words = "" if text else _words_of(line, path)
     start = compat.handles(old)[0] if old else line.line.start_frame
+    work = work_of(line)
     strip = strips.add_sound_strip(scene, path, round(start))
     if old:
         for name in _STRIP_SETTINGS:
@@ -38,9 +42,32 @@ def replace_recording(scene: bpy.types.Scene, line_id: str, path: Path) -> None:
     take = store.entry(data.takes, uuid.uuid4().hex)
     take.transcript, take.transcript_text, take.use_file_beside = words, text, use_file_beside
     take.language = data.takes[old_take].language
+    if old:
+        hand_over(work, take)
+    elif work["edits"]:  # no other recording could ever bring them back
+        take.edits, take.imported = work["edits"], work["imported"]
     line.line.take, line.line.label, line.line.has_strip = take.name, strip.name, True
     if all(other.take != old_take for other in data.lines):
         data.takes.remove(data.takes.find(old_take))
+
+
+def work_of(line: SceneLine) -> dict[str, str]:
+    """What its take holds for its recordings so far, as text that outlives the line."""
+    work = {name: getattr(line.take, name) for name in _WORK}
+    if line.strip and not work["edited_sound"]:
+        with suppress(AudioError):  # a sound is often replaced because its file is gone
+            work["edited_sound"] = decode.digest(line.sound)
+    return work
+
+
+def hand_over(work: dict[str, str], take: MouthwrightTake) -> None:
+    """To the shelf of a take with another recording, whose first analysis brings out what fits."""
+    imported = take.imported
+    for name, text in work.items():
+        setattr(take, name, text)
+    if take.heard or take.edits or take.imported:
+        shelf.put_away(take)
+    take.imported = imported
 
 
 def is_replaceable(line: SceneLine) -> bool:

@@ -23,10 +23,11 @@ from ...progress import Progress, no_progress, part_of
 from ...settings.language import AUTOMATIC
 from ...stamps import stamp
 from .. import compat, store
-from . import decode
+from . import decode, shelf
 from .lines import SceneLine
 
 DECODING_SHARE = 0.15
+_AGAIN = "again"  # the fingerprint of a take whose imported cues came or went as it was heard
 
 
 def request_of(line: SceneLine) -> analysis.Request:
@@ -140,16 +141,45 @@ def stale(lines: Sequence[SceneLine]) -> list[SceneLine]:
     return list(due.values())
 
 
-def analyse(lines: Sequence[SceneLine], progress: Progress = no_progress) -> None:
-    """In this process. Nothing is stored until all are done, so a refusal changes nothing."""
+def analyse(lines: Sequence[SceneLine], progress: Progress = no_progress) -> bool:
+    """In this process. Nothing is stored until all are done, so a refusal changes nothing.
+
+    Returns whether any line's edits or imported cues changed with its recording.
+    """
     due, results = stale(lines), []
     for index, line in enumerate(due):
         share = part_of(progress, index / len(due), (index + 1) / len(due))
         request = request_of(line)
         audio = decode.open_sound(line.sound).load(analysis.RATE, part_of(share, 0, DECODING_SHARE))
         results.append(stored.to_text(analysis.analyse(audio, request, part_of(share, DECODING_SHARE, 1))))
-    for line, text in zip(due, results, strict=True):
-        line.take.heard, line.take.fingerprint = text, fingerprint_of(line)
+    changed = [line for line, text in zip(due, results, strict=True) if keep(line, text)]
+    if changed:
+        analyse(changed)
+    return bool(changed)
+
+
+def keep(line: SceneLine, heard: str) -> bool:
+    """Store its analysis. Returns whether its edits or cues changed with it, which may leave it stale."""
+    take, digest, fingerprint = line.take, decode.digest(line.sound), fingerprint_of(line)
+    before, known = (take.edits, take.imported), stored.from_text(heard)
+    words = " ".join(word.value for word in stored.from_text(take.imported).cues.words)
+    notice_new_sound(line)
+    if take.shelf and not take.heard:
+        doubts = shelf.bring_out(take, digest, known, decode.path_of(line.sound).name)
+        known = replace(known, warnings=(*known.warnings, *doubts))
+        if not (take.imported or request_of(line).transcript.strip()):
+            take.transcript = f"{take.transcript} {words}".strip()
+    elif take.fingerprint == _AGAIN:
+        known = replace(known, warnings=(*known.warnings, *stored.from_text(take.heard).warnings))
+    take.heard, take.edited_sound = stored.to_text(known) if take.shelf else heard, digest
+    take.fingerprint = fingerprint if take.imported == before[1] else _AGAIN
+    return (take.edits, take.imported) != before
+
+
+def notice_new_sound(line: SceneLine) -> None:
+    """Shelve what was made for the sound that it last heard, if its file has changed since."""
+    if line.take.heard and line.take.edited_sound not in ("", decode.digest(line.sound)):
+        shelf.put_away(line.take)
 
 
 def heard_of(line: SceneLine) -> stored.Analysis:
@@ -208,16 +238,8 @@ def warnings_of(line: SceneLine, known: stored.Analysis) -> list[str]:
 
 
 def _doubts(line: SceneLine) -> list[str]:
-    strip, doubts = line.strip, []
-    if line.heard and compat.VERSION < (5, 0):
-        doubts += [
-            f"'{held.name}' has a hold offset, which Blender may play out of time. Trim by its handles."
-            for held in (line.heard.strip, *line.heard.carriers)
-            if compat.hard_trim(held)
-        ]
-    if strip and line.take.edits and line.take.edited_sound != decode.digest(line.sound):
-        doubts.append(
-            f"The sound of '{strip.name}' changed after its cues were edited. "
-            "Check them, or discard the edits."
-        )
-    return doubts
+    return [
+        f"'{held.name}' has a hold offset, which Blender may play out of time. Trim by its handles."
+        for held in ((line.heard.strip, *line.heard.carriers) if line.heard else ())
+        if compat.VERSION < (5, 0) and compat.hard_trim(held)
+    ]

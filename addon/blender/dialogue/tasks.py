@@ -66,7 +66,7 @@ def _steps(orders: list[Order]) -> Steps[None]:
             )
         for number, order in enumerate(orders):
             if line := _line_of(order):
-                line.take.heard, line.take.fingerprint = worker.result(folder, number), order.fingerprint
+                takes.keep(line, worker.result(folder, number))
 
 
 def _listed(order: Order) -> SceneLine | None:

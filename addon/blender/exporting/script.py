@@ -19,7 +19,7 @@ from ...pipeline.clips import unique_names
 from ...pipeline.dialogue import Line
 from ...pipeline.faces import MARGIN_S
 from ...pipeline.turns import mood_of
-from ...progress import Progress
+from ...progress import Progress, no_progress
 from ...settings.bake import LineSettings
 from ...timing import FrameClock
 from .. import compat, store
@@ -148,7 +148,7 @@ def hear_takes(
     lines: Sequence[SceneLine], hearing: Hearing, progress: Progress
 ) -> dict[str, MouthwrightError]:
     """Bring their takes up to date. Returns why any could not be, by the take's id."""
-    errors, sounds = {}, {}
+    errors, sounds, again = {}, {}, []
     for line in {line.line.take: line for line in lines}.values():
         try:
             if takes.stale([line]):
@@ -158,11 +158,11 @@ def hear_takes(
             errors[line.line.take] = error
     for sound, text in hearing.hear(list(sounds), progress).items():
         line = sounds[sound]
-        if isinstance(text, str):
-            line.take.heard, line.take.fingerprint = text, takes.fingerprint_of(line)
-        else:
+        if not isinstance(text, str):
             errors[line.line.take] = text
-    return errors
+        elif takes.keep(line, text):
+            again.append(line)
+    return errors | hear_takes(again, hearing, no_progress) if again else errors
 
 
 def _acting(character: Character, line: Line) -> Samples | None:

@@ -65,13 +65,10 @@ def _bake(scene: bpy.types.Scene, hearing: Hearing, progress: Progress) -> tuple
             speakers.append(character.speaker)
     for index, speaker in enumerate(speakers):
         try:
-            bake, share = (
-                Bake(scene, speaker),
-                part_of(progress, index / len(speakers), (index + 1) / len(speakers)),
-            )
-            for error in script.hear_takes(bake.to_analyse, hearing, share).values():
+            share = part_of(progress, index / len(speakers), (index + 1) / len(speakers))
+            for error in script.hear_takes(Bake(scene, speaker).to_analyse, hearing, share).values():
                 raise error
-            warnings += bake.run().warnings
+            warnings += Bake(scene, speaker).run().warnings
         except MouthwrightError as error:
             failures.append(f"'{speaker.name}' is exported with the keys that it had. {error}")
     return warnings, failures

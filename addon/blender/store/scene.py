@@ -41,6 +41,7 @@ _LANGUAGES = [(choice.name, choice.label, choice.help, choice.number) for choice
     edits=props.StringProperty(),
     fingerprint=props.StringProperty(),
     edited_sound=props.StringProperty(),
+    shelf=props.StringProperty(),
     sound_path=props.StringProperty(),
 )
 class MouthwrightTake(bpy.types.PropertyGroup):
@@ -55,7 +56,8 @@ class MouthwrightTake(bpy.types.PropertyGroup):
         heard: str
         edits: str
         fingerprint: str  # of all that heard was made from
-        edited_sound: str  # the digest of the sound that the edits were made to
+        edited_sound: str  # the digest of the sound that was last heard or edited
+        shelf: str  # the edits of its earlier recordings: see dialogue.shelf
         sound_path: str  # of the sound that all its strips last played
 
 

@@ -66,7 +66,7 @@ class MOUTHWRIGHT_OT_import_audio(FileButton):
 @file_properties("")
 @with_properties(line=props.StringProperty(options=HIDDEN))
 class MOUTHWRIGHT_OT_replace_audio(FileButton):
-    """Give this line another recording. Its speaker, its place and its words stay, but its cue edits go"""
+    """Give this line another recording. Its speaker, its place, its words and the edits that fit stay"""
 
     bl_idname = "mouthwright.replace_audio"
     bl_label = "Replace Recording"
@@ -167,15 +167,10 @@ def _add(context: Context, paths: Sequence[Path], frame: int) -> BakeReport:
 
 
 def _replace(scene: bpy.types.Scene, line_id: str, path: Path) -> BakeReport:
-    old = lines.find(scene, line_id)
-    label, timed = old.label, {"imported cues": old.take.imported, "cue edits": takes.edits_of(old)}
-    lost = " and ".join(name for name, text in timed.items() if text)
-    warning = f"Its {lost} were timed to the old recording, so they are gone. Undo brings them back."
+    label = lines.find(scene, line_id).label
     api.replace_audio(scene, line_id, path)
     last_frame = round(lines.find(scene, line_id).timeline_clock.last) - 1
-    return BakeReport(
-        f"{path.name} took the place of '{label}'. Bake to key it.", (warning,) if lost else (), last_frame
-    )
+    return BakeReport(f"{path.name} took the place of '{label}'. Bake to key it.", last_frame=last_frame)
 
 
 CLASSES = (MOUTHWRIGHT_OT_import_audio, MOUTHWRIGHT_OT_replace_audio, MOUTHWRIGHT_OT_offer_retake)

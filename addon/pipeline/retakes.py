@@ -1,0 +1,78 @@
+"""Carries an animator's edits from one recording of a line to the next."""
+
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from ..cues.editing import middle_ms, value_at
+from ..cues.loudness import HOP_MS
+from ..cues.track import Cue, Cues, T, Track
+from ..motion.samples import Floats
+from .stored import Analysis
+
+RANGE_DB = 25.0  # below the loud syllables: anything fainter is the room
+# Correlations of loudness. A new mix mostly keeps its length to the hop, and another reading hardly ever.
+ALIKE, ALIKE_IF_AS_LONG = 0.85, 0.55
+SAME_WORDS = 0.5  # the share of words that makes two recordings one line
+
+
+def delay_ms(old: Analysis, new: Analysis) -> float | None:
+    """How much later the same performance comes in the new recording. None for another performance."""
+    before, after = _contour(old), _contour(new)
+    if not (before.any() and after.any()):
+        return None
+    size = len(before) + len(after)
+    a, b = (np.pad(each, (0, size - len(each))) for each in (before, after))
+
+    def likeness(hops: int) -> float:
+        pair = np.array([np.roll(a, hops), b])
+        pair = pair[:, pair.any(axis=0)]
+        return float(np.corrcoef(pair)[0, 1]) if np.ptp(pair, axis=1).all() else 0.0
+
+    if len(before) == len(after) and likeness(0) >= ALIKE_IF_AS_LONG:
+        return 0
+    hops = int(np.fft.irfft(np.fft.rfft(b) * np.fft.rfft(a).conj(), size).argmax())
+    return HOP_MS * (hops if hops < len(after) else hops - size) if likeness(hops) >= ALIKE else None
+
+
+def delayed(edits: Analysis, by_ms: float, end_ms: float) -> Analysis:
+    def moved(track: Track[T]) -> Track[T]:
+        return track.shifted(by_ms).between(0, end_ms)
+
+    cues = Cues(moved(edits.cues.words), moved(edits.cues.phones))
+    return Analysis(cues, stars=moved(edits.stars), moods=moved(edits.moods))
+
+
+def direction_by_word(edits: Analysis, old_words: Track[str], new: Analysis) -> Analysis:
+    """The stresses and moods alone, each on the word that it was on."""
+    new_words = new.cues.words or new.draft_words
+    matcher = SequenceMatcher(None, *([w.value.casefold() for w in each] for each in (old_words, new_words)))
+    if old_words and new_words and matcher.ratio() < SAME_WORDS:
+        return Analysis()
+    pairs = [
+        pair
+        for _, first, end, new_first, new_end in matcher.get_opcodes()
+        if end - first == new_end - new_first  # also words that were only heard differently
+        for pair in zip(old_words[first:end], new_words[new_first:new_end], strict=True)
+    ]
+
+    def edge_ms(at_ms: float) -> float:
+        if at_ms <= (middle_ms(old_words[0]) if old_words else 0):
+            return 0
+        return next((word.start_ms for was, word in pairs if middle_ms(was) >= at_ms), new.duration_ms)
+
+    stars = ((word, value_at(edits.stars, middle_ms(was))) for was, word in pairs)
+    moods = (Cue(edge_ms(mood.start_ms), edge_ms(mood.end_ms), mood.value) for mood in edits.moods)
+    return Analysis(
+        stars=Track(Cue(word.start_ms, word.end_ms, star) for word, star in stars if star is not None),
+        moods=Track(mood for mood in moods if mood.duration_ms > 0),
+    )
+
+
+def _contour(heard: Analysis) -> Floats:
+    """Decibels above the room, for each hop."""
+    if not (heard.loudness and len(levels_db := heard.loudness.levels_db)):
+        return np.zeros(0)
+    loud_db = np.median(levels_db[levels_db > levels_db.max() - RANGE_DB / 2])
+    contour: Floats = np.maximum(levels_db - loud_db + RANGE_DB, 0)
+    return contour

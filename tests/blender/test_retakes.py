@@ -1,0 +1,115 @@
+"""An animator's corrections, when the line gets another recording."""
+
+import shutil
+
+import bpy
+import numpy as np
+import pytest
+
+from addon import cli
+from addon.blender import api
+from addon.blender.dialogue import cue_edits, decode, lines, takes
+from addon.blender.ui.cue_view import view_of
+from addon.cues.editing import added, middle_ms, value_at
+
+from .scenes import DEMO_LINE, DEMO_WORDS, keyed_mesh, phone_file, played, reopen, save, write_wav
+
+pytestmark = pytest.mark.usefixtures("addon", "sound_strips")
+RATE = 16000
+
+
+def line():
+    (found,) = lines.placed(bpy.context.scene)
+    return found
+
+
+def recording(path, *, pace=1.0, silence_s=0.0, gain=1.0):
+    samples = np.concatenate(list(decode.open_file(DEMO_LINE).mono(RATE)))
+    samples = np.interp(np.arange(0, len(samples), pace), np.arange(len(samples)), samples)
+    return write_wav(path, gain * np.pad(samples, (round(silence_s * RATE), 0)), RATE)
+
+
+def correct():
+    """A mouth by hand in the second word, a star on the third, and a mood from the fourth."""
+    _, second, third, fourth, *_ = words = view_of(line()).words
+    cue_edits.patch(line(), added(second.start_ms, "TH"))
+    cue_edits.star(line(), third.start_ms, third.end_ms, True)
+    cue_edits.set_mood(line(), fourth.start_ms, words.end_ms, "sad")
+    return second.start_ms
+
+
+def by_hand_ms():
+    return [cue.start_ms for cue in view_of(line()).phones if cue.value.by_hand]
+
+
+def assert_directed():
+    view = view_of(line())
+    assert [star.start_ms for star in view.stars] == [view.words[2].start_ms]
+    is_sad = [bool(value_at(view.moods, middle_ms(word))) for word in view.words]
+    assert is_sad == [False] * 3 + [True] * (len(is_sad) - 3)
+
+
+@pytest.fixture(params=["replaced", "overwritten"])
+def retake(request, tmp_path):
+    """Gives the line a recording, and bakes."""
+    own = recording(tmp_path / "line.wav")
+    api.import_audio(bpy.context.scene, keyed_mesh(), own, transcript=DEMO_WORDS)
+
+    def give(path):
+        if request.param == "replaced":
+            api.replace_audio(bpy.context.scene, line().id, path)
+        else:
+            shutil.copy(path, own)
+        report = api.bake(bpy.context.scene)
+        assert "up to date" in api.bake(bpy.context.scene).summary
+        return " ".join(report.warnings)
+
+    return give
+
+
+def test_edits_follow_a_new_mix_and_wait_out_another_performance(retake, tmp_path):
+    api.bake(bpy.context.scene)
+    at_ms = correct()
+
+    mix = recording(tmp_path / "mix.wav", silence_s=0.3, gain=0.4)
+    assert not retake(mix)
+    assert by_hand_ms() == [pytest.approx(at_ms + 300, abs=1)]
+    assert_directed()
+
+    assert "another performance" in retake(recording(tmp_path / "slow.wav", pace=0.85))
+    assert not by_hand_ms()
+    assert_directed()
+
+    reopen(save(tmp_path / "shot.blend"))
+    assert not retake(mix)
+    assert by_hand_ms() == [pytest.approx(at_ms + 300, abs=1)]
+
+
+def test_imported_cues_stay_with_their_recording(retake, tmp_path):
+    api.import_cues(bpy.context.scene, None, phone_file(tmp_path), line=line().id)
+    api.bake(bpy.context.scene)
+    phones, jaw = takes.heard_of(line()).cues.phones, played("Head", "jawOpen", range(60))
+
+    assert "another performance" in retake(recording(tmp_path / "fast.wav", pace=1.2))
+    assert len(takes.heard_of(line()).cues.phones) > 2 * len(phones)
+
+    retake(recording(tmp_path / "first.wav"))
+    assert takes.heard_of(line()).cues.phones == phones
+    assert played("Head", "jawOpen", range(60)) == pytest.approx(jaw, abs=1e-4)
+
+
+def test_a_command_that_brings_a_new_mix_keeps_the_edits(tmp_path):
+    keyed_mesh()
+    shot = save(tmp_path / "shot.blend")
+
+    def bake(sound):
+        assert cli.main(["bake", str(shot), "--object", "Head", "--audio", str(sound), "-o", str(shot)]) == 0
+        reopen(shot)
+
+    bake(recording(tmp_path / "first.wav"))
+    at_ms = correct()
+    save(shot)
+
+    bake(recording(tmp_path / "mix.wav", gain=0.5))
+
+    assert by_hand_ms() == [at_ms]
