@@ -1,5 +1,7 @@
 """Problems that the user can put right. Each message names the thing, the cause and the remedy."""
 
+import re
+
 
 class MouthwrightError(Exception):
     """The root of every error that is shown as a sentence rather than a traceback."""
@@ -23,3 +25,8 @@ class SettingError(MouthwrightError):
 
 class FileError(MouthwrightError):
     """A file cannot be opened or written."""
+
+
+def without_flags(message: str) -> str:
+    """For Blender's interface. A message names a setting as it is labelled there, then its (--flag)."""
+    return re.sub(r" \(--[a-z][\w -]*\)", "", message)

@@ -98,7 +98,9 @@ def read_json(source: Source) -> Samples:
 def _fps(source: Source) -> float:
     given = field(source.root, "exportFps", "fps")
     if given is None and not source.fps:
-        raise source.error(source.root, "it gives no frame rate. Give the one it has with --source-fps.")
+        raise source.error(
+            source.root, "it gives no frame rate. Import it with its Source Rate (--source-fps)."
+        )
     fps = source.number(source.root, source.fps if given is None else given, "a frame rate")
     if not 1 <= fps <= 1000:
         raise source.error(source.root, f"the frame rate cannot be {fps:g}. {EXPORT_AGAIN}")

@@ -27,11 +27,15 @@ class CueFile:
         listed = ", ".join(f"'{known}'" for known in self.speakers)
         if name is None or (not name and name not in self.speakers):
             if len(self.speakers) > 1:
-                raise CueFileError(f"{self.name} has several speakers: {listed}. Choose one with --speaker.")
+                raise CueFileError(
+                    f"{self.name} has several speakers: {listed}. Choose one as the Speaker (--speaker)."
+                )
             return next(iter(self.speakers.values()))
         for known in (name, *self.speakers):
             if known in self.speakers and known.casefold() == name.strip().casefold():
                 return self.speakers[known]
         if not any(self.speakers):
-            raise CueFileError(f"{self.name} names no speakers, so it has no '{name}'. Leave out --speaker.")
+            raise CueFileError(
+                f"{self.name} names no speakers, so it has no '{name}'. Give no Speaker (--speaker)."
+            )
         raise CueFileError(f"{self.name} has no speaker '{name}'. Choose one of {listed}.")

@@ -79,10 +79,12 @@ def read_livelink(source: Source) -> Samples:
             if len(frames) > 1 and not 0.5 < np.median(np.diff(frames)) < 5:
                 problem = "the timecodes seem not to be frames. Head the column 'time' if they are seconds"
                 raise source.error(
-                    times[0][0], f"{problem}, or give their number to a second as --source-fps."
+                    times[0][0],
+                    f"{problem}, or give their number to a second as the Source Rate (--source-fps).",
                 )
             source.warn(
-                f"it counts frames at no given rate, so {APP_BASE} fps was assumed. Set --source-fps."
+                f"it counts frames at no given rate, so {APP_BASE} fps was assumed. "
+                "Import it with its Source Rate (--source-fps)."
             )
         seconds = frames / (source.fps or APP_BASE)
     else:

@@ -20,7 +20,10 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> dict[str, Cues]:
     frame_ms = 1000 / (source.fps or USUAL_FPS)
     if not source.fps:
-        source.warn(f"it gives no frame rate, so {USUAL_FPS} fps was assumed. Set another with --source-fps.")
+        source.warn(
+            f"it gives no frame rate, so {USUAL_FPS} fps was assumed. "
+            "For another, import it with its Source Rate (--source-fps)."
+        )
     kept: list[tuple[float, Onset]] = []
     long_steps_back = []
     for row in source.rows:

@@ -26,8 +26,9 @@ def is_tsv(source: Source) -> bool:
     if len(whole) == len(rows) > 5 and median(b - a for a, b in pairwise(whole)) >= 2:
         raise source.error(
             rows[0].line,
-            "the times are whole numbers, and may not be seconds. Choose --format moho-dat for frames "
-            "(with --source-fps 1000 for milliseconds), or rhubarb-tsv for seconds.",
+            "the times are whole numbers, and may not be seconds. For frames, import it with the Format "
+            "Moho switch data (--format moho-dat), and for milliseconds also a Source Rate of 1000 "
+            "(--source-fps 1000). For seconds, choose Rhubarb TSV (--format rhubarb-tsv).",
         )
     return True
 

@@ -140,10 +140,10 @@ def _recognised(source: Source) -> Format:
     line, text = source.lines[0]
     if not source.root and not source.rows and any(map(str.isalpha, text[:100])) and not text.startswith("<"):
         cause = "has no times, so this is not a cue file in a known format"
-        remedy = "If it is a transcript, give it with its sound (--transcript)."
+        remedy = "If it is a transcript, give it as the Words (--transcript) of its sound."
     else:
         cause = "does not start a cue file in any known format"
-        remedy = "Pick another file, or name its format with --format."
+        remedy = "Pick another file, or import it with its Format (--format)."
     raise source.error(line, f"{quoted(text)} {cause}. {remedy}")
 
 

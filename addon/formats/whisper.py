@@ -105,7 +105,8 @@ class _Listing:
             raise self.source.error(
                 (timed or segments)[0],
                 f"a word would last {median(paces):g} s, so the times seem not to be seconds. "
-                "Convert them, or choose --format assemblyai if they are milliseconds.",
+                "Convert them, or if they are milliseconds "
+                "choose the Format AssemblyAI (--format assemblyai).",
             )
 
     def pieces(self, transcript: Record, segments_key: str) -> list[Piece]:

@@ -373,3 +373,19 @@ def test_a_failed_import_leaves_the_earlier_cues(ma_foo, tmp_path):
         buttons.import_cues(filepath=str(tmp_path / "broken.json"))
 
     assert cues() == original
+
+
+def test_the_sidebar_names_its_own_settings_and_they_serve_one_import(tmp_path):
+    pick(keyed_mesh())
+    path = tmp_path / "line.dat"
+    path.write_text("".join(f"{1 + 200 * row}\t{shape}\n" for row, shape in enumerate("XABDFAX")))
+
+    with pytest.raises(RuntimeError, match=r"Format Moho switch data, .* Source Rate of 1000\. "):
+        buttons.import_cues(filepath=str(path))
+    buttons.import_cues(filepath=str(path), format="moho-dat", source_fps=1000)
+    assert cues().phones.end_ms == pytest.approx(1200, abs=100)
+
+    path.write_text("MohoSwitch1\n1 rest\n5 AI\n9 rest\n")
+    buttons.import_cues(filepath=str(path))
+    buttons.bake()
+    assert warning().endswith("import it with its Source Rate.")

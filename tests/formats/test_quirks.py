@@ -86,7 +86,7 @@ def test_a_speaker_is_picked_by_name(read):
     )
 
     assert values(file.speaker("bo").phones) == "OW"
-    with pytest.raises(CueFileError, match=r"several speakers: 'Ann', 'Bo'\. Choose one with --speaker"):
+    with pytest.raises(CueFileError, match=r"several speakers: 'Ann', 'Bo'\. Choose one .*--speaker"):
         file.speaker(None)
     with pytest.raises(CueFileError, match=r"no speaker 'Cy'\. Choose one of 'Ann', 'Bo'"):
         file.speaker("Cy")

@@ -8,7 +8,7 @@ from typing import overload
 
 import bpy
 
-from ...errors import SettingError
+from ...errors import SettingError, without_flags
 from ..report import BakeReport
 from .character import MouthwrightCharacter, MouthwrightDrawing, MouthwrightMood, MouthwrightViseme
 from .entries import entry
@@ -117,10 +117,10 @@ def last_report(scene: bpy.types.Scene) -> BakeReport:
 
 def _keep_report(scene: bpy.types.Scene, report: BakeReport) -> None:
     data = stored_data(scene)
-    data.report, data.last_frame = report.summary, report.last_frame or 0
+    data.report, data.last_frame = without_flags(report.summary), report.last_frame or 0
     data.warnings.clear()
     for warning in report.warnings:
-        data.warnings.add().text = warning
+        data.warnings.add().text = without_flags(warning)
 
 
 def register() -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import bpy
 
-from ...errors import MouthwrightError
+from ...errors import MouthwrightError, without_flags
 from .. import store
 from ..report import BakeReport
 from . import latest
@@ -74,16 +74,15 @@ class Button(bpy.types.Operator):
     def succeed(self, context: Context, report: BakeReport | None) -> Result:
         if report:
             store.remember(scene_of(context), report)
-            self.report(
-                {"WARNING" if report.warnings else "INFO"}, " ".join((report.summary, *report.warnings))
-            )
+            text = without_flags(" ".join((report.summary, *report.warnings)))
+            self.report({"WARNING" if report.warnings else "INFO"}, text)
         refresh(context)
         return {"FINISHED"}
 
     def refuse(self, context: Context, error: MouthwrightError) -> Result:
         store.remember(scene_of(context), BakeReport(str(error)), failed=True)
         refresh(context)
-        self.report({"ERROR"}, str(error))
+        self.report({"ERROR"}, without_flags(str(error)))
         return {"CANCELLED"}
 
 

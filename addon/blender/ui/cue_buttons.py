@@ -9,7 +9,7 @@ from ...cues import editing
 from ...cues.phones import Stress
 from ...cues.track import Cue, T, Track
 from ...editor import sounds
-from ...errors import MouthwrightError, SettingError
+from ...errors import MouthwrightError, SettingError, without_flags
 from ...settings.bake import MOODS
 from .. import store
 from ..baking import edited
@@ -57,7 +57,7 @@ def bake_and_show(
     tweaking.clear_scene_flag(context)
     store.remember(scene, report)
     if report.warnings and not (is_baked and puts_off_acting):
-        button.report({"WARNING"}, " ".join(report.warnings))
+        button.report({"WARNING"}, without_flags(" ".join(report.warnings)))
     # The face and the lanes are drawn first, and only then is the rest of the scene read again.
     latest.read_again(scene, [each for each in synced if each.line.take == line.line.take])
     for block in filter(None, (scene, line.line.speaker)):

@@ -36,7 +36,11 @@ _FORMATS = [("auto", "By Content", ""), *((format.id, format.label, "") for form
 @with_properties(
     format=props.EnumProperty(name="Format", items=_FORMATS, options={"SKIP_SAVE"}),
     source_fps=props.FloatProperty(
-        name="Source Rate", description="For a file that counts frames; 0 assumes 24", min=0, max=240
+        name="Source Rate",
+        description="For a file that counts frames; 0 assumes the usual rate",
+        min=0,
+        max=1000,
+        options={"SKIP_SAVE"},
     ),
     speaker=props.StringProperty(
         name="Speaker",
