@@ -82,8 +82,32 @@ def test_a_jaw_that_drives_its_shape_key_is_turned(tmp_path):
     assert closed_frames("Head", [MM, AH]) == [MM]
 
 
-def test_an_axis_angle_jaw_is_refused_and_can_be_switched_off(tmp_path):
+@pytest.mark.parametrize("keyed", [None, (0, 0, 1, 0), (0.1, 1, 0, 0), (-0.1, -1, 0, 0)])
+def test_an_axis_angle_jaw_opens_as_an_euler_one_does_and_adds_to_its_keys(tmp_path, keyed):
+    drops = {}
+    for mode in ("XYZ", "AXIS_ANGLE"):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        rig = armature(bones=["jaw"], mode=mode, roll=0 if keyed and keyed[0] else 0.7)
+        if keyed:
+            bone = rig.pose.bones["jaw"]
+            bone.rotation_axis_angle, bone.rotation_euler.x = keyed, keyed[0] * keyed[1]
+            for name in ("rotation_axis_angle", "rotation_euler"):
+                bone.keyframe_insert(name, frame=1)
+        speak(rig, tmp_path)
+        bpy.context.scene.frame_set(AH)
+        assert "up to date" in api.bake(bpy.context.scene, rig).summary
+        drops[mode] = [part for frame in (1, MM, AH) for part in bone_at("Rig", "jaw", frame)]
+
+    assert drops["AXIS_ANGLE"] == pytest.approx(drops["XYZ"], abs=0.01)
+    assert abs(drop_degrees("jaw", AH) - drop_degrees("jaw", 1)) > 9
+    api.clear(bpy.context.scene, rig)
+    bpy.context.scene.frame_set(AH)
+    assert rig.pose.bones["jaw"].rotation_axis_angle[:] == pytest.approx(keyed or (0, 0, 1, 0))
+
+
+def test_an_axis_angle_jaw_that_is_turned_sideways_is_refused_and_can_be_switched_off(tmp_path):
     head = keyed_mesh(parent=armature(bones=["lowerJaw"], mode="AXIS_ANGLE"))
+    head.parent.pose.bones["lowerJaw"].rotation_axis_angle = (0.2, 0, 0, 1)
     with pytest.raises(api.MouthwrightError, match="Axis Angle"):
         speak(head, tmp_path)
 

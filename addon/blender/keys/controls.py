@@ -91,7 +91,7 @@ class Control:
 
     def default(self) -> float:
         """The value that the NLA starts from, and from which it measures a layer that it combines."""
-        if self.path.startswith("key_blocks"):
+        if self.path.startswith("key_blocks") or self.path.endswith("rotation_axis_angle"):
             return 0.0
         if self.is_quaternion or self.is_scale:
             return float(self.is_scale or self.index == 0)

@@ -17,6 +17,7 @@ from ...rigs.conventions import Convention, arkit_poses
 from ...rigs.mapping import Jaw
 from ...rigs.names import NameIndex, words_in
 from ...rigs.rig import AUTO
+from ..keys import stack
 
 # The first two are on rigs whose shape keys leave the teeth to the bone.
 JAWS_THAT_CARRY_TEETH = ("CC_Base_JawRoot", "lowerJaw")
@@ -40,6 +41,7 @@ _BESIDE_JAW = {
 }
 _JAWS_THAT_SLIDE = ("c_jawbone.x",)  # unless Auto-Rig Pro was told to make one that turns
 _AIMS = ("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "STRETCH_TO", "IK")
+_PARALLEL, _AXIS_PLAY = 0.99, 0.15  # a cosine, and a change in a unit axis: both about 8 degrees
 BONE_PREFIXES = ("ctrl", "ctl", "def", "jnt", "bone", "bip\\d*m?", "facialc", "mixamorig\\d*")
 _NAME = re.compile(r'(pose\.bones\[".*"\]\.(location|scale|rotation_quaternion|rotation_euler))\[(\d)\]')
 
@@ -47,6 +49,11 @@ _NAME = re.compile(r'(pose\.bones\[".*"\]\.(location|scale|rotation_quaternion|r
 def pose_bones(armature: bpy.types.Object) -> "bpy.types.bpy_prop_collection[bpy.types.PoseBone]":
     assert armature.pose
     return armature.pose.bones
+
+
+def rotation_property(posed: bpy.types.Object | bpy.types.PoseBone) -> str:
+    names = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+    return names.get(posed.rotation_mode, "rotation_euler")
 
 
 def rest_of(name: str) -> float:
@@ -112,16 +119,40 @@ def jaw_axis(armature: bpy.types.Object, bone: bpy.types.PoseBone, jaw: Jaw) -> 
     return Vector([float(jaw.axis[-1] == letter) for letter in "xyz"]) * (-1 if "-" in jaw.axis else 1)
 
 
+def held_axis(armature: bpy.types.Object, bone: bpy.types.PoseBone, jaw: Jaw) -> Vector:
+    """For a jaw in Axis Angle. Layers add its angles, which is right only while all share one axis."""
+    hinge, (angle, *own) = jaw_axis(armature, bone, jaw), bone.rotation_axis_angle
+    along = Vector(own).normalized().dot(hinge)
+    path, theirs = bone.path_from_id("rotation_axis_angle"), stack.theirs(armature)
+    angles, *axes = (
+        [
+            key.co.y
+            for player in theirs
+            if (curve := player.find((path, index)))
+            for key in curve.keyframe_points
+        ]
+        for index in range(4)
+    )
+    is_turned = max(map(abs, (angle, *angles))) > 1e-4
+    if (is_turned and abs(along) < _PARALLEL) or any(max(a) - min(a) > _AXIS_PLAY for a in axes if a):
+        raise TargetError(
+            f"The bone '{bone.name}' is posed or keyed in Axis Angle about another axis than its hinge, so "
+            "speech cannot add to that. Set it to Quaternion or Euler, or clear its rotation."
+        )
+    return -hinge if along < -_PARALLEL else hinge
+
+
 def turning_channels(armature: bpy.types.Object, bone_name: str, jaw: Jaw) -> Poses:
     bone = jaw_bone(armature, bone_name)
-    if bone.rotation_mode == "AXIS_ANGLE":
-        raise TargetError(f"The bone '{bone_name}' turns by Axis Angle. Set it to Quaternion or Euler.")
     turn = Quaternion(jaw_axis(armature, bone, jaw), math.radians(jaw.degrees))
     if bone_name in _JAWS_THAT_SLIDE and (arm := _sliding_arm(armature, bone)):
         local = bone.bone.matrix_local.to_3x3().inverted() @ arm
         part, parts = "location", dict(enumerate((turn @ local - local)[:]))
     elif bone.rotation_mode == "QUATERNION":  # Blender normalises it, so W needs no keys
         part, parts = "rotation_quaternion", {index: turn[index] / turn.w for index in (1, 2, 3)}
+    elif bone.rotation_mode == "AXIS_ANGLE":
+        way = held_axis(armature, bone, jaw).dot(jaw_axis(armature, bone, jaw))
+        part, parts = "rotation_axis_angle", {0: round(way) * math.radians(jaw.degrees)}
     else:
         part, parts = "rotation_euler", dict(enumerate(turn.to_euler(bone.rotation_mode)[:]))
     widest = arkit_poses()["aa"]["jawOpen"]
@@ -194,11 +225,9 @@ def _sliding_arm(armature: bpy.types.Object, bone: bpy.types.PoseBone) -> Vector
 def current_pose(armature: bpy.types.Object, bone_names: set[str]) -> dict[str, float]:
     values: dict[str, float] = {}
     for bone in (pose_bones(armature)[name] for name in sorted(bone_names)):
-        turn = "rotation_quaternion" if bone.rotation_mode == "QUATERNION" else "rotation_euler"
-        for part in ("location", turn, "scale"):
-            values |= {
-                f"{bone.path_from_id(part)}[{i}]": value for i, value in enumerate(getattr(bone, part))
-            }
+        for part in ("location", rotation_property(bone), "scale"):
+            own = getattr(bone, part)[: 1 if part == "rotation_axis_angle" else None]  # its axis stays
+            values |= {f"{bone.path_from_id(part)}[{i}]": value for i, value in enumerate(own)}
     moved = {name: value - rest_of(name) for name, value in shortest_turns(values).items()}
     return {name: weight for name, weight in moved.items() if abs(weight) > 1e-6}
 

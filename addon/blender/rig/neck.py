@@ -14,9 +14,9 @@ from ...motion.samples import Floats
 from ...rigs.names import NameIndex
 from ..keys.controls import Control
 from ..keys.evaluation import quaternion_product
-from .bones import BONE_PREFIXES, facing, is_driven, pose_bones
+from .bones import BONE_PREFIXES, facing, is_driven, pose_bones, rotation_property
 from .parts import Census, FaceParts, lineage_of, rest_box
-from .placement import Placement, rotation_property
+from .placement import Placement
 
 Turned = dict[str, tuple[Floats, float]]
 

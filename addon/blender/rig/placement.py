@@ -18,15 +18,10 @@ from ...stamps import stamp
 from ..keys import evaluation, fcurves, stack
 from ..keys.controls import Control
 from ..keys.ledger import Layer
-from .bones import pose_bones
+from .bones import pose_bones, rotation_property
 
 Posed = bpy.types.Object | bpy.types.PoseBone
 _CARRYING = ("ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "FOLLOW_PATH")
-
-
-def rotation_property(posed: Posed) -> str:
-    names = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-    return names.get(posed.rotation_mode, "rotation_euler")
 
 
 class Placement:

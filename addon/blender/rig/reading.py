@@ -47,6 +47,7 @@ class Face:
     warnings: tuple[str, ...]
     levers: dict[str, list[Lever]]  # of the controls that are behind drivers
     poser: Poser
+    hinge: dict[Control, float]  # the axis that a jaw in Axis Angle must hold
 
     def controls(self, name: str) -> list[Control]:
         return self.keys[name] if name in self.keys else self.poser.reader.controls_of(name)
@@ -145,7 +146,9 @@ def read_face(census: Census, obj: bpy.types.Object, mapping: Mapping) -> Face:
         rig = rig.scaled(viseme, override.scale)
     keys = {name: own for name, own in found.controls.items() if not (selector and name in selector.mouths)}
     levers = {name: own for name, own in found.levers.items() if name in keys}
-    return Face(parts, rig, keys, (*warnings, *poser.warnings), levers, poser)
+    return Face(
+        parts, rig, keys, (*warnings, *poser.warnings), levers, poser, _hinge(parts, rig, mapping.jaw)
+    )
 
 
 def require_speech(obj: bpy.types.Object, face: Face) -> None:
@@ -167,6 +170,15 @@ def require_speech(obj: bpy.types.Object, face: Face) -> None:
         f"No shape key of '{obj.name}' both moves the mesh and has a known mouth name. "
         "Assign keys to the visemes under Rig and Mouths, or load a mapping file."
     )
+
+
+def _hinge(parts: FaceParts, rig: Rig, jaw: Jaw) -> dict[Control, float]:
+    turned = next((n for n in rig.channels.get("jawOpen", ()) if n.endswith("axis_angle[0]")), None)
+    if not (parts.armature and turned):
+        return {}
+    bone = bones.jaw_bone(parts.armature, jaw.bone or bones.find_jaw(parts.armature))
+    path, axis = bone.path_from_id("rotation_axis_angle"), bones.held_axis(parts.armature, bone, jaw)
+    return {Control(parts.armature, path, index): part for index, part in enumerate(axis[:], 1)}
 
 
 def _detected(found: shape_keys.Survey, poser: Poser, choice: str) -> Rig:

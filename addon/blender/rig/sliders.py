@@ -13,9 +13,9 @@ from ...rigs.probe import Driven, Positions, probe
 from ...rigs.responses import Response
 from ...rigs.rig import LONE_KEY
 from ..keys.controls import Control
+from .bones import rotation_property
 from .homes import Homes
 from .parts import FaceParts
-from .placement import rotation_property
 from .probing import Lever, Settings, dial_of, measured_once
 from .sandbox import Sandbox, sandbox
 from .shape_keys import Survey

@@ -54,6 +54,7 @@ def surplus(face: Face, slider_of: Callable[[Control], float], keyed: Keyed) -> 
 
     That is the mouth that a switch was left on, a pose that was left on the bones or left playing, the
     rest pose which speech shows already, and a set of shape keys that are all at 1, as Blender 5 makes them.
+    It also lays the axis of a jaw in Axis Angle along its hinge.
     """
     found: dict[Control, float] = {}
     for name, weight in face.rig.viseme_poses.get(Viseme.SIL, {}).items():
@@ -70,6 +71,9 @@ def surplus(face: Face, slider_of: Callable[[Control], float], keyed: Keyed) -> 
         if abs(left := slider_of(control) - control.default()) > 1e-6:
             found[control] = left
     found |= _left_playing(face, keyed)
+    for control, wanted in face.hinge.items():
+        first = next(iter(keyed_values(control, keyed(control))), control.default())
+        found[control] = slider_of(control) + first - control.default() - wanted
     held = {control: _held_offset(control, keyed(control)) for control in swapped_controls(face)}
     if None not in held.values():  # or else speech replaces them all
         found |= {control: found.get(control, 0) + offset for control, offset in held.items() if offset}
