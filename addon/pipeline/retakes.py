@@ -46,7 +46,8 @@ def delayed(edits: Analysis, by_ms: float, end_ms: float) -> Analysis:
 def direction_by_word(edits: Analysis, old_words: Track[str], new: Analysis) -> Analysis:
     """The stresses and moods alone, each on the word that it was on."""
     new_words = new.cues.words or new.draft_words
-    matcher = SequenceMatcher(None, *([w.value.casefold() for w in each] for each in (old_words, new_words)))
+    before, after = ([word.value.casefold() for word in each] for each in (old_words, new_words))
+    matcher = SequenceMatcher(None, before, after)
     if old_words and new_words and matcher.ratio() < SAME_WORDS:
         return Analysis()
     pairs = [

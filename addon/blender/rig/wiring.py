@@ -11,7 +11,8 @@ import bpy
 
 from ...stamps import stamp
 from ..keys.controls import Control
-from .placement import Posed, rotation_property
+from .bones import rotation_property
+from .placement import Posed
 
 _STEPS = re.compile(r'(.*?)(?:\.?(\w+)|(\["(?:[^"\\]|\\.)*"\]))(?:\[(\d+)\])?')
 _AXIS = re.compile(r"(location|scale|rotation_euler)\.([xyz])$")
