@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from . import compat
-from .keys import flattening, ledger, stack
+from .keys import ledger, stack
 from .rig.parts import keys_of
 
 
@@ -32,5 +32,5 @@ class ExportHooks:
         """Before slots, it joins skin and teeth into one animation only if their tracks have one name."""
         for owner in () if compat.HAS_SLOTS else filter(None, (obj, keys_of(obj))):
             data = compat.animation_of(owner)
-            if data and data.action and (ledger.layer_of(data.action) or flattening.flat_action(owner)):
+            if data and data.action and ledger.layer_of(data.action):
                 found.blender_tracks[data.action.name] = ledger.unnumbered(data.action.name)

@@ -67,7 +67,7 @@ def test_gltf_of_the_layers_with_default_options(tmp_path, way):
     if way == "flattened":
         api.flatten(bpy.context.scene)
 
-    export_with_defaults(path, enabled=way != "flattened" or not compat.HAS_SLOTS)
+    export_with_defaults(path, enabled=way != "flattened")
 
     assert played("Head", "jawOpen", FRAMES) == pytest.approx(expected, abs=1e-3)
     bpy.ops.wm.read_homefile(use_empty=True)

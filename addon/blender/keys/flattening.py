@@ -49,6 +49,11 @@ def flatten(name: str, owners: Sequence[bpy.types.ID], span: tuple[int, int]) ->
             fcurves.write(curve, each.keys)
         action[_LAYERS][ledger.slot_key(slot)] = _put_away(owner)
         compat.assign_action(compat.ensure_animation(owner), action, slot)
+        if len(merged) > 1 and not compat.HAS_SLOTS:
+            # There, Blender's glTF exporter joins Actions into one animation only by their tracks' name.
+            track = compat.ensure_animation(owner).nla_tracks.new()
+            track.name, track.mute = f"{name} Flattened", True
+            track.strips.new(track.name, math.floor(action.frame_range[0]), action)
     for action in actions:
         action[_STAMP] = _stamp_of(action)
     return actions
@@ -179,6 +184,10 @@ def _put_away(owner: bpy.types.ID) -> dict[str, Any]:
 def _bring_out(owner: bpy.types.ID) -> None:
     data = compat.ensure_animation(owner)
     record = _record_of(data)
+    for track in list(data.nla_tracks):
+        is_ours = ledger.unnumbered(track.name).endswith(" Flattened")
+        if is_ours and [strip.action for strip in track.strips] == [data.action]:
+            data.nla_tracks.remove(track)
     data.action = None
     for track in data.nla_tracks:
         track.mute = track.mute and track.name not in json.loads(record["tracks"])
