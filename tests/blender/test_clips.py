@@ -12,7 +12,7 @@ import pytest
 
 from addon import cli, worker
 from addon.blender import api, compat
-from addon.blender.exporting import hearing
+from addon.blender.exporting import deformers, hearing
 from addon.blender.exporting.order import sounds_in
 from addon.errors import MouthwrightError
 from tools import gltf_validator
@@ -428,20 +428,74 @@ def test_the_listing_names_no_file_that_a_packed_sound_has_outlived(sound_strips
     assert "'gone.wav' is only packed" in capsys.readouterr().err
 
 
-def test_a_shot_names_the_instances_whose_animation_it_leaves_out(capsys):
-    for name in ("Crowd", "Rocks"):
-        obj, holder = keyed_mesh(f"One of {name}"), empty(name)
-        holder.instance_type, holder.instance_collection = "COLLECTION", bpy.data.collections.new(name)
-        holder.instance_collection.objects.link(obj)
-        bpy.context.scene.collection.objects.unlink(obj)
-    key(bpy.data.objects["One of Crowd"], "jawOpen", {1: 0, 5: 1})
-    bpy.context.scene.frame_end = 5
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_a_shot_plays_what_moves_inside_its_instances(suffix):
+    scene, head = bpy.context.scene, character()
+    speak(head, Path())
+    scene.frame_end = 30
+    anna, pair = (bpy.data.collections.new(name) for name in ("Anna", "Pair"))
+    for obj in (head.parent, *head.parent.children, scene.objects["Hat"]):
+        anna.objects.link(obj)
+    anna.instance_offset = (1, 2, 0)
+    inner, outer = empty("Inner"), empty("Outer")
+    pair.objects.link(inner)
+    for holder, collection in ((inner, anna), (outer, pair)):
+        holder.instance_type, holder.instance_collection = "COLLECTION", collection
+        holder.location.x, holder.rotation_euler.z = 5, 1
+    for frame, height in ((1, 0), (30, 2)):
+        outer.location.z = height
+        outer.keyframe_insert("location", frame=frame)
+    expected = {f"Outer Inner {name}": [] for name in PARTS}
+    for frame in range(1, 31):
+        scene.frame_set(frame)
+        for each in bpy.context.evaluated_depsgraph_get().object_instances:
+            if each.parent and each.parent.name == "Outer" and each.object.name in PARTS:
+                places = [each.matrix_world @ vertex.co for vertex in each.object.data.vertices]
+                expected[f"Outer Inner {each.object.name}"].append(places)
+    for obj in (*anna.objects, inner):
+        scene.collection.objects.unlink(obj)
     save(Path("shot.blend").absolute())
 
-    assert run("shot.blend --whole-shot -o out.glb") == 0
+    assert run(f"shot.blend --whole-shot -o out{suffix}") == 0
 
-    said = capsys.readouterr().err
-    assert "instance 'Crowd' stays still" in said and "Rocks" not in said
+    Imported(Path(f"out{suffix}")).play("out")
+    assert_moves_alike(points(list(expected), range(30)), {n: np.array(rows) for n, rows in expected.items()})
+
+
+@pytest.mark.parametrize("arguments", ["-o out.glb", "-o out.fbx", "--whole-shot -o first.glb"])
+def test_hooks_and_posed_lattices_move_as_in_the_bake(arguments):
+    scene, head = bpy.context.scene, character()
+    rig, hat = head.parent, scene.objects["Hat"]
+    hook = head.modifiers.new("Chin", "HOOK")  # after the skin
+    hook.object, hook.subtarget = rig, "jaw"
+    hook.vertex_indices_set([0, 1])
+    cage = bpy.data.objects.new("Cage", bpy.data.lattices.new("Cage"))
+    scene.collection.objects.link(cage)
+    cage.vertex_groups.new(name="jaw").add(range(4), 1, "REPLACE")
+    cage.modifiers.new("Skin", "ARMATURE").object = rig
+    hat.modifiers.new("Squash", "LATTICE").object = cage
+    hat.modifiers.move(1, 0)  # before the skin
+    scene.frame_end = 50
+    line(head, "first")
+    save(Path("shot.blend").absolute())
+    api.bake(scene, head)
+    expected = points(PARTS, range(1, 50))
+
+    assert run(f"shot.blend {arguments}") == 0
+
+    Imported(Path(arguments.split()[-1])).play("first")
+    assert_moves_alike(points(PARTS, range(49)), expected)
+
+
+def test_a_deformer_that_shape_keys_cannot_hold_is_refused(capsys, monkeypatch):
+    bpy.ops.mesh.primitive_grid_add()
+    bpy.context.object.modifiers.new("Ripples", "WAVE")
+    save(Path("shot.blend").absolute())
+    monkeypatch.setattr(deformers, "MOST_DIRECTIONS", 3)
+
+    assert run("shot.blend --whole-shot -o out.glb") == 1
+
+    assert "'Ripples' moves 'Grid'" in capsys.readouterr().err and not Path("out.glb").exists()
 
 
 def test_the_listing_times_visemes_from_the_start_of_the_clip():

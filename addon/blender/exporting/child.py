@@ -37,8 +37,8 @@ def exporting(scene: bpy.types.Scene, speaker: bpy.types.Object | None, order: O
     )
     order.check([Path(bpy.data.filepath) if bpy.data.filepath else None])
     if order.folder:
-        order = replace(order, folder=Path(os.path.abspath(order.folder)))
-        sounds_in(Path(os.path.abspath(order.folder or "")))
+        sounds_in(folder := Path(os.path.abspath(order.folder)))
+        order = replace(order, folder=folder)
     if speaker:
         if scene not in speaker.users_scene:
             raise TargetError(f"'{speaker.name}' is not in the scene '{scene.name}'. Give its own scene.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import bpy
 import numpy as np
@@ -64,34 +65,26 @@ def export_clips(
         raise MouthwrightError("\n".join((*spoken.failures, nothing)))
     objects = stage.members_of(scene, character.census.parts_of(speaker), face_of(character).owners)
     performer, own = _at_rest(character, objects, with_actions=order.with_actions)
-    fps = compat.key_fps(scene)
+    wishes = unique_names([each.name for each in (*spoken.lines, *own)])[len(spoken.lines) :]
+    own = [replace(each, name=name) for each, name in zip(own, wishes, strict=True)]
+    fps, cast = compat.key_fps(scene), (scene, performer, spoken.lines, own)
     model = (
         BlendFile(scene, objects, order.output)
         if order.suffix == ".blend"
-        else EngineFile(scene, objects, order.output, _states(scene, performer, spoken.lines, own))
+        else EngineFile(scene, objects, order.output, _states(*cast), _frames(*cast))
     )
     entries: list[dict[str, object]] = []
     for index, clip in enumerate(spoken.lines):
-        count, values = performer.perform(clip)
-        if not values:  # silence is a clip too
-            control = next(
-                c for n in sorted(performer.face.rig.speech_controls) for c in performer.face.controls(n)
-            )
-            values = {control: np.full(count, control.read())}
-        is_stepped = performer.settings.step > 1 or values.keys() <= performer.swapped
-        animation = actions.keyed(clip.name, count, values, is_stepped=is_stepped)
+        animation = _animation(performer, clip)
         entry = {
             "name": model.add(animation, is_clip=True),
             "sound": listing.sound_entry(clip.sound, order.listing),
-            "duration": round((count - 1) / fps, 3),
+            "duration": round(animation.frames[-1] / fps, 3),
         }
         entries.append(entry | timings(clip.line, clip.line.heard_frames[0]))
         progress(HEARING_SHARE + (1 - HEARING_SHARE) * (index + 1) / (len(spoken.lines) + len(own)))
     names = [str(entry["name"]) for entry in entries]
-    wishes = unique_names([*names, *(each.name for each in own)])[len(names) :]
-    others = [
-        model.add(replace(each, name=name), is_clip=False) for each, name in zip(own, wishes, strict=True)
-    ]
+    others = [model.add(each, is_clip=False) for each in own]
     with files.together():
         listing.write(order.listing, entries, fps)
         name = character.name
@@ -133,6 +126,31 @@ def _at_rest(
     store.stored_data(scene).lines.clear()  # so that nobody is there to look at
     scene.frame_set(scene.frame_start)
     return Performer(Cast(scene).character_of(character.speaker), settings), own
+
+
+def _animation(performer: Performer, clip: script.ClipLine) -> Animation:
+    count, values = performer.perform(clip)
+    if not values:  # silence is a clip too
+        control = next(
+            c for n in sorted(performer.face.rig.speech_controls) for c in performer.face.controls(n)
+        )
+        values = {control: np.full(count, control.read())}
+    is_stepped = performer.settings.step > 1 or values.keys() <= performer.swapped
+    return actions.keyed(clip.name, count, values, is_stepped=is_stepped)
+
+
+def _frames(
+    scene: bpy.types.Scene, performer: Performer, clips: Sequence[script.ClipLine], own: Sequence[Animation]
+) -> Iterator[str]:
+    """Puts the character through every frame, and names the animation of each."""
+    for animation in chain((_animation(performer, clip) for clip in clips), own):
+        with actions.playing(animation):
+            for frame in animation.frames:
+                scene.frame_set(frame)
+                yield animation.name
+        if animation not in own:
+            bpy.data.batch_remove(animation.actions)
+    scene.frame_set(scene.frame_start)
 
 
 def _states(

@@ -54,10 +54,11 @@ def borrow_keys(obj: Any) -> Borrowed:
     return borrowed
 
 
-def borrow_skin(obj: Any) -> None:
+def borrow_skin(obj: Any) -> list[bpy.types.Modifier]:
+    """Returns the modifier that it adds, if any."""
     leader: Any = next(filter(_skins, leaders_of(obj, _BOUND)), None)
     if _skins(obj) or not leader:
-        return
+        return []
     armature, vertices = _skins(leader)[0].object, leader.data.vertices
     if not _keys(obj):
         _unshare(obj)
@@ -70,7 +71,9 @@ def borrow_skin(obj: Any) -> None:
             if (name := leader.vertex_groups[share.group].name) in armature.data.bones:
                 group = obj.vertex_groups.get(name) or obj.vertex_groups.new(name=name)
                 group.add([index], share.weight, "REPLACE")
-    obj.modifiers.new("Armature", "ARMATURE").object = armature
+    skin = obj.modifiers.new("Armature", "ARMATURE")
+    skin.object, skin.show_viewport = armature, False  # as yet it follows its leader, skin and all
+    return [skin]
 
 
 def nearest(points: Any, among: Any) -> list[int]:
@@ -81,18 +84,6 @@ def nearest(points: Any, among: Any) -> list[int]:
     tree.balance()
     found: list[Any] = [tree.find(point) for point in points]
     return [index for _, index, _ in found]
-
-
-def left_still(obj: Object) -> list[str]:
-    """The names of the modifiers whose motion is neither a shape key's nor a skin's."""
-    names = []
-    for modifier in (modifier for modifier in obj.modifiers if modifier.show_render):
-        leader = getattr(modifier, LEADERS.get(modifier.type, ""), None)
-        moved_by = {each.type for each in leader.modifiers} if leader else {modifier.type}
-        is_posed = leader and "ARMATURE" in moved_by and leader.type != "MESH"
-        if is_posed or moved_by & {"HOOK", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}:
-            names.append(modifier.name)
-    return names
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Applies modifiers for an export. Blender's exporters would do that only by dropping the shape keys."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,7 +9,9 @@ import numpy as np
 
 from ...motion.samples import Floats
 from ..rig.parts import keys_of
-from . import followers
+from . import deformers, followers
+from .deformers import Deformation, points_of
+from .sampling import Weights
 from .visibility import HIDDEN
 
 # The engine does the skinning, and no format carries a simulation.
@@ -22,23 +24,26 @@ _NO_EFFECT = 1e-5  # of a mesh's size
 
 @contextmanager
 def with_modifiers(
-    scene: bpy.types.Scene, objects: Sequence[bpy.types.Object], switching: Collection[bpy.types.Object]
-) -> Iterator[list[str]]:
-    """Inside this, each object has a mesh that looks as its modifiers make it. Yields any warnings."""
-    warnings: list[str] = []
+    scene: bpy.types.Scene,
+    objects: Sequence[bpy.types.Object],
+    switching: Collection[bpy.types.Object],
+    frames: Iterable[str],
+) -> Iterator[dict[str, Weights]]:
+    """Inside this, each object has a mesh that looks as its modifiers make it.
+
+    frames: steps through all animations, naming each, and then puts the scene back.
+    Yields, for each animation, the weights of the shape keys that stand for deformers.
+    """
     meshes = [obj for obj in objects if obj.type == "MESH"]
-    applied = {}
+    applied, deformed, skins = {}, {}, []
     # A follower goes before its leader, which would otherwise lend it the keys that it has borrowed itself.
     for obj in sorted(meshes, key=lambda obj: -len(followers.leaders_of(obj))):
         stays_coarse = keys_of(obj) and not followers.is_bound(obj)
         left_out = (*_LEFT_TO_THE_ENGINE, *(_TOO_HEAVY_FOR_KEYS if stays_coarse else ()))
         used = [each.name for each in obj.modifiers if each.show_render and each.type not in left_out]
-        warnings += [
-            f"'{obj.name}' stays still where its modifier '{name}' moves it, as only shape keys and "
-            "bones can be exported. Give it shape keys, or bind it to the armature."
-            for name in followers.left_still(obj)
-        ]
-        followers.borrow_skin(obj)
+        if deformers.moving(obj):
+            deformed[obj] = used + [m.name for m in obj.modifiers if m.type == "ARMATURE" and m.show_render]
+        skins += followers.borrow_skin(obj)
         borrowed, keys = followers.borrow_keys(obj), keys_of(obj)
         is_masked = keys and any(block.vertex_group for block in keys.key_blocks)
         shares_skin = obj.data and obj.data.users > 1 and obj.find_armature()  # FBX binds a mesh only once
@@ -46,14 +51,37 @@ def with_modifiers(
             with followers.leaders_at_rest(obj, borrowed) as levers:
                 applied[obj] = _evaluated(scene, obj, used, levers)
     scene.frame_set(scene.frame_current)  # for the drivers of the borrowed keys
+    watched = {
+        o: Deformation(o, shown, *applied[o]) for o, shown in deformed.items() if applied[o][0].vertices
+    }
+    added, weights = _watch(watched, frames)
+    for skin in skins:
+        skin.show_viewport = True
     originals = {obj: obj.data for obj in applied}
     for obj, (mesh, shapes) in applied.items():
         _replace_mesh(obj, mesh, shapes)
+        for name, points in added.get(obj, {}).items():
+            _add_key(obj, name, points)
         if obj in switching:
             _add_hidden_key(obj)
-    yield warnings
+    yield weights
     for obj, original in originals.items():
         obj.data = original
+
+
+def _watch(
+    watched: Mapping[bpy.types.Object, Deformation], frames: Iterable[str]
+) -> tuple[dict[bpy.types.Object, dict[str, Floats]], dict[str, Weights]]:
+    for animation in frames if watched else ():
+        for deformation in watched.values():
+            deformation.observe(animation)
+    added = {}
+    weights: dict[str, Weights] = {}
+    for obj, deformation in watched.items():
+        added[obj], own = deformation.finish()
+        for animation, rows in own.items():
+            weights.setdefault(animation, {})[obj.name] = rows
+    return added, weights
 
 
 def _evaluated(
@@ -75,11 +103,11 @@ def _evaluated(
     mesh = bpy.data.meshes.new_from_object(
         copy.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
     )
-    basis, shapes = _points_of(mesh), {}
+    basis, shapes = points_of(mesh), {}
 
     def points_with(lever: Any, value: float = 1) -> Floats:
         lever.value = value
-        points = _points_of(copy.evaluated_get(bpy.context.evaluated_depsgraph_get()).data)
+        points = points_of(copy.evaluated_get(bpy.context.evaluated_depsgraph_get()).data)
         lever.value = 0
         return points
 
@@ -108,17 +136,13 @@ def _keep_topology(obj: Any) -> None:
             modifier.use_mirror_merge, modifier.use_bisect_axis = False, (False,) * 3
 
 
-def _points_of(mesh: bpy.types.Mesh) -> Floats:
-    points = np.empty(3 * len(mesh.vertices), np.float32)
-    mesh.vertices.foreach_get("co", points)
-    return points
-
-
 def _replace_mesh(obj: Any, mesh: bpy.types.Mesh, shapes: Mapping[str, Floats]) -> None:
     original, obj.data = obj.data, mesh
     if original.is_editable and original.users == 0:
         name, original.name = original.name, "Unmodified"
         mesh.name = name
+    else:
+        mesh.name = obj.name
     if shapes:
         obj.shape_key_clear()
         obj.shape_key_add(name=original.shape_keys.reference_key.name, from_mix=False)
@@ -128,13 +152,17 @@ def _replace_mesh(obj: Any, mesh: bpy.types.Mesh, shapes: Mapping[str, Floats]) 
         block.slider_min, block.slider_max, block.value = source.slider_min, source.slider_max, source.value
 
 
-def _add_hidden_key(obj: Any) -> None:
+def _add_key(obj: Any, name: str, points: Floats, value: float = 0) -> None:
     if not keys_of(obj):
         obj.shape_key_add(name="Basis", from_mix=False)
-    for block in obj.data.shape_keys.key_blocks if obj.hide_render else ():
+    block = obj.shape_key_add(name=name, from_mix=False)
+    block.data.foreach_set("co", points)
+    block.value = value
+
+
+def _add_hidden_key(obj: Any) -> None:
+    for block in keys.key_blocks if (keys := keys_of(obj)) and obj.hide_render else ():
         block.value = 0
-    points = _points_of(obj.data).reshape(-1, 3)
+    points = points_of(obj.data).reshape(-1, 3)
     points[:] = points.sum(axis=0) / max(len(points), 1)
-    block = obj.shape_key_add(name=HIDDEN, from_mix=False)
-    block.data.foreach_set("co", points.ravel())
-    block.value = float(obj.hide_render)
+    _add_key(obj, HIDDEN, points.ravel(), float(obj.hide_render))

@@ -11,7 +11,7 @@ from ... import files
 from ...errors import FileError
 from ...progress import Progress, no_progress
 from .. import blend_file, compat, store
-from . import actions, meshes, stage, visibility
+from . import actions, instances, meshes, stage, visibility
 from .actions import Animation
 from .fbx import Fbx
 from .glb import Glb
@@ -28,13 +28,21 @@ class EngineFile:
         objects: Sequence[bpy.types.Object],
         path: Path,
         states: Iterable[object],
+        frames: Iterable[str],
     ) -> None:
-        """states: steps through all that the animations will show, and then puts the scene back."""
+        """states: steps through all that the animations will show, and then puts the scene back.
+
+        frames: does so frame by frame, and names the animation of each. Neither is run without need.
+        """
+        objects = instances.made_real(scene, objects)
         stage.select(scene, objects)
         objects, switching = visibility.survey(objects, states)
         stage.select(scene, objects)
         self._scene, self._objects, self._path = scene, objects, path
-        with meshes.with_modifiers(scene, objects, switching) as warnings, files.scratch_folder() as folder:
+        with (
+            meshes.with_modifiers(scene, objects, switching, frames) as self._deformed,
+            files.scratch_folder() as folder,
+        ):
             try:
                 with redirect_stdout(io.StringIO()):
                     self._file = Glb(folder) if path.suffix.lower() == ".glb" else Fbx(folder)
@@ -47,13 +55,15 @@ class EngineFile:
         self._tree = Tree(self._file.nodes(), objects, rest, object_axes=self._file.object_axes)
         self._clips: list[Take] = []
         self._others: list[Take] = []
-        self.warnings = warnings + stage.failed_drivers(objects)
+        self.warnings = stage.failed_drivers(objects)
         stage.lighten(scene)
 
     def add(self, animation: Animation, *, is_clip: bool) -> str:
         """Returns its name in the file."""
         with actions.playing(animation):
-            sampled = sample(self._scene, self._objects, animation.frames)
+            sampled = sample(
+                self._scene, self._objects, animation.frames, known=self._deformed.get(animation.name)
+            )
         take = self._tree.take(animation.name, sampled, is_stepped=animation.is_stepped)
         if is_clip:
             self._clips.append(take)
@@ -63,7 +73,7 @@ class EngineFile:
         return animation.name
 
     def add_as_it_plays(self, name: str, frames: range, progress: Progress = no_progress) -> None:
-        sampled = sample(self._scene, self._objects, frames, progress)
+        sampled = sample(self._scene, self._objects, frames, progress, self._deformed.get(name))
         self._clips.append(self._tree.take(name, sampled, is_stepped=False))
 
     def write(self) -> None:

@@ -14,13 +14,15 @@ from .visibility import HIDDEN
 
 Part = tuple[str, str]
 """An object's name, and the name of one of its bones or nothing."""
+Weights = dict[str, dict[str, Floats]]
+"""By object and shape key."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sampled:
     count: int
     matrices: Mapping[Part, Floats]  # (frames, 4, 4), in the world
-    weights: Mapping[str, Mapping[str, Floats]]  # by object and shape key
+    weights: Weights
 
 
 def sample(
@@ -28,7 +30,9 @@ def sample(
     objects: Sequence[bpy.types.Object],
     frames: range,
     progress: Progress = no_progress,
+    known: Weights | None = None,
 ) -> Sampled:
+    """known: the weights of shape keys that only the exported meshes have."""
     count = len(frames)
     keys = {obj: found for obj in objects if (found := keys_of(obj))}
     worlds = {obj: np.empty((count, 4, 4), np.float32) for obj in objects}
@@ -60,6 +64,6 @@ def sample(
         for obj, rows in values.items()
     }
     for obj, row in shown.items():  # any other key would pull a hidden mesh out of its point
-        own = weights.get(obj.name, {})
+        own = weights.get(obj.name, {}) | (known or {}).get(obj.name, {})
         weights[obj.name] = {name: each * row for name, each in own.items()} | {HIDDEN: 1 - row}
     return Sampled(count, matrices, weights)

@@ -57,7 +57,7 @@ def members_of(scene: bpy.types.Scene, parts: FaceParts, posed: Sequence[bpy.typ
     ]
     visible = [obj for obj in core if obj in shown or obj.type == "ARMATURE"]
     faces = visible if any(map(keys_of, visible)) else core  # a spare head that is hidden stays behind
-    return _without_widgets(list(dict.fromkeys((*faces, *others))))
+    return without_widgets(list(dict.fromkeys((*faces, *others))))
 
 
 def everything(scene: bpy.types.Scene) -> list[Object]:
@@ -67,7 +67,7 @@ def everything(scene: bpy.types.Scene) -> list[Object]:
     armatures = (
         armature for obj in solid if (armature := armature_of(obj)) and scene in armature.users_scene
     )
-    return _without_widgets(list(dict.fromkeys((*solid, *armatures))))
+    return without_widgets(list(dict.fromkeys((*solid, *armatures))))
 
 
 def select(scene: bpy.types.Scene, objects: Sequence[Object]) -> None:
@@ -149,25 +149,6 @@ def failed_drivers(objects: Sequence[Object]) -> list[str]:
     ]
 
 
-def still_instances(objects: Sequence[Object]) -> list[str]:
-    """Warnings about the collection instances in which something has keys."""
-    return [
-        f"What is animated inside the collection instance '{obj.name}' stays still. Put its collection "
-        "in the scene instead or, if that is linked, make a library override."
-        for obj in objects
-        if any(
-            stack.players(owner) for each in _instanced_by(obj) for owner in (each, keys_of(each)) if owner
-        )
-    ]
-
-
-def _instanced_by(obj: Object) -> Iterator[Object]:
-    if obj.instance_type == "COLLECTION" and obj.instance_collection:
-        for each in obj.instance_collection.all_objects:
-            yield each
-            yield from _instanced_by(each)
-
-
 def _carriers_of(obj: Object) -> list[Object]:
     """Itself, and all that it hangs from by parenting, a constraint or a modifier."""
     found = [obj]
@@ -222,6 +203,6 @@ def _rendered(scene: bpy.types.Scene) -> set[Object]:
     return {obj for obj in found if not obj.hide_render or curves_of(obj)}
 
 
-def _without_widgets(objects: list[Object]) -> list[Object]:
+def without_widgets(objects: list[Object]) -> list[Object]:
     widgets = {bone.custom_shape for obj in objects if obj.pose for bone in obj.pose.bones}
     return [obj for obj in objects if obj not in widgets]

@@ -1,5 +1,6 @@
 """Exports all that a scene plays, speech and the animator's keys together, as one animation."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 import bpy
@@ -25,8 +26,7 @@ _NOT_CARRIED = ("images", "sprites", "grease-pencil")  # targets that no engine 
 def export_shot(scene: bpy.types.Scene, order: Order, progress: Progress) -> ExportReport:
     """The open file is of no use afterwards."""
     stage.enter(scene)
-    objects = stage.everything(scene)
-    if not objects:
+    if not stage.everything(scene):
         raise TargetError(f"The scene '{scene.name}' shows nothing. Choose another, or unhide its objects.")
     warnings, failures = _bake(scene, Hearing(order.analyses), part_of(progress, 0, BAKING_SHARE))
     frames, fps = (
@@ -34,12 +34,11 @@ def export_shot(scene: bpy.types.Scene, order: Order, progress: Progress) -> Exp
         compat.scene_fps(scene),
     )
     spoken, doubts = _lines(scene, order)
-    warnings += doubts + stage.still_instances(objects)
+    warnings += doubts
     entry = {"name": order.output.stem, "duration": round((len(frames) - 1) / fps, 3), "lines": spoken}
     scene.frame_set(frames[0])
-    model = EngineFile(
-        scene, stage.everything(scene), order.output, map(scene.frame_set, (*frames, frames[0]))
-    )
+    states = map(scene.frame_set, (*frames, frames[0]))
+    model = EngineFile(scene, stage.everything(scene), order.output, states, _frames(scene, frames, order))
     model.add_as_it_plays(order.output.stem, frames, part_of(progress, BAKING_SHARE, 1))
     with files.together():
         listing.write(order.listing, [entry], fps)
@@ -50,6 +49,13 @@ def export_shot(scene: bpy.types.Scene, order: Order, progress: Progress) -> Exp
         clips=(order.output.stem,),
         failures=tuple(failures),
     )
+
+
+def _frames(scene: bpy.types.Scene, frames: range, order: Order) -> Iterator[str]:
+    for frame in frames:
+        scene.frame_set(frame)
+        yield order.output.stem
+    scene.frame_set(frames[0])
 
 
 def _bake(scene: bpy.types.Scene, hearing: Hearing, progress: Progress) -> tuple[list[str], list[str]]:
