@@ -1,21 +1,18 @@
 """Shares the edits of a take among the strips that are cut from it."""
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from ..cues.editing import touching
 from ..cues.track import Cues, T, Track
 from .stored import Analysis, from_text, to_text
 
+_BESIDE_CUES = ("draft_words", "draft_phones", "stars", "moods")
+
 
 def is_blank(edits: Analysis) -> bool:
-    return not (
-        edits.cues.words
-        or edits.cues.phones
-        or edits.draft_words
-        or edits.draft_phones
-        or edits.stars
-        or edits.moods
-    )
+    return not (edits.cues.words or edits.cues.phones or any(getattr(edits, name) for name in _BESIDE_CUES))
 
 
 @lru_cache(maxsize=1024)
@@ -33,8 +30,14 @@ def edits_outside(edits: Analysis, start_ms: float, end_ms: float) -> Analysis:
 
 
 def edits_overlaid(edits: Analysis, later: Analysis) -> Analysis:
-    cues = Cues(edits.cues.words.overlaid(later.cues.words), edits.cues.phones.overlaid(later.cues.phones))
-    return Analysis(cues, stars=edits.stars.overlaid(later.stars), moods=edits.moods.overlaid(later.moods))
+    return by_track(Track.overlaid, edits, later)
+
+
+def by_track(change: Callable[..., Track[Any]], *edits: Analysis) -> Analysis:
+    """change gets the same track of each of the edits."""
+    cues = Cues(change(*(each.cues.words for each in edits)), change(*(each.cues.phones for each in edits)))
+    others = {name: change(*(getattr(each, name) for each in edits)) for name in _BESIDE_CUES}
+    return Analysis(cues, **others)  # type: ignore[arg-type]
 
 
 def _filtered(edits: Analysis, start_ms: float, end_ms: float, *, inside: bool) -> Analysis:
@@ -42,11 +45,4 @@ def _filtered(edits: Analysis, start_ms: float, end_ms: float, *, inside: bool) 
         places = touching(track, start_ms, end_ms)
         return Track(cue for index, cue in enumerate(track) if (index in places) == inside)
 
-    cues = Cues(own(edits.cues.words), own(edits.cues.phones))
-    return Analysis(
-        cues,
-        draft_words=own(edits.draft_words),
-        draft_phones=own(edits.draft_phones),
-        stars=own(edits.stars),
-        moods=own(edits.moods),
-    )
+    return by_track(own, edits)

@@ -1,13 +1,16 @@
-"""Carries an animator's edits from one recording of a line to the next."""
+"""Carries an animator's edits from one recording of a line to the next, and to its new words."""
 
 from difflib import SequenceMatcher
 
 import numpy as np
 
-from ..cues.editing import middle_ms, value_at
+from ..cues.direction import Span
+from ..cues.editing import ERASED, middle_ms, patched_words, value_at
 from ..cues.loudness import HOP_MS
+from ..cues.phones import PAUSE
 from ..cues.track import Cue, Cues, T, Track
 from ..motion.samples import Floats
+from .edits import by_track, edits_overlaid
 from .stored import Analysis
 
 RANGE_DB = 25.0  # below the loud syllables: anything fainter is the room
@@ -36,18 +39,13 @@ def delay_ms(old: Analysis, new: Analysis) -> float | None:
 
 
 def delayed(edits: Analysis, by_ms: float, end_ms: float) -> Analysis:
-    def moved(track: Track[T]) -> Track[T]:
-        return track.shifted(by_ms).between(0, end_ms)
-
-    cues = Cues(moved(edits.cues.words), moved(edits.cues.phones))
-    return Analysis(cues, stars=moved(edits.stars), moods=moved(edits.moods))
+    return by_track(lambda track: track.shifted(by_ms).between(0, end_ms), edits)
 
 
 def direction_by_word(edits: Analysis, old_words: Track[str], new: Analysis) -> Analysis:
     """The stresses and moods alone, each on the word that it was on."""
     new_words = new.cues.words or new.draft_words
-    before, after = ([word.value.casefold() for word in each] for each in (old_words, new_words))
-    matcher = SequenceMatcher(None, before, after)
+    matcher = _matcher(old_words, new_words)
     if old_words and new_words and matcher.ratio() < SAME_WORDS:
         return Analysis()
     pairs = [
@@ -68,6 +66,41 @@ def direction_by_word(edits: Analysis, old_words: Track[str], new: Analysis) -> 
         stars=Track(Cue(word.start_ms, word.end_ms, star) for word, star in stars if star is not None),
         moods=Track(mood for mood in moods if mood.duration_ms > 0),
     )
+
+
+def reworded(edits: Analysis, old: Analysis, new: Analysis) -> Analysis:
+    """Where a new transcript corrects words that were only dragged, its words take their timing."""
+    before, after = (each.cues.words or each.draft_words for each in (old, new))
+    shown = patched_words(before, edits.cues.words)
+    places = {
+        first + step: shown[place + step]
+        for first, place, count in _matcher(before, shown).get_matching_blocks()
+        for step in range(count)
+    }
+    for change, first, end, new_first, new_end in _matcher(before, after).get_opcodes():
+        was = [places[index] for index in range(first, end) if index in places]
+        if change != "replace" or len(was) < end - first:  # one that was retyped stands
+            continue
+        span = was[0].start_ms, was[-1].end_ms
+        if edits.cues.words.between(*span):
+            heard = after[new_first].start_ms, after[new_end - 1].end_ms
+            words, phones = _fitted(after, heard, span, ERASED), _fitted(new.cues.phones, heard, span, PAUSE)
+            by_hand = Track(cue for cue in edits.cues.phones.between(*span) if cue.value.by_hand)
+            edits = edits_overlaid(edits, Analysis(Cues(words, phones.overlaid(by_hand))))
+    return edits
+
+
+def _fitted(track: Track[T], old: Span, new: Span, nothing: T) -> Track[T]:
+    def moved(ms: float) -> float:
+        return float(np.interp(ms, old, new))
+
+    cues = Track(Cue(moved(cue.start_ms), moved(cue.end_ms), cue.value) for cue in track.between(*old))
+    return Track([Cue(*new, nothing)]).overlaid(cues)
+
+
+def _matcher(one: Track[str], other: Track[str]) -> "SequenceMatcher[str]":
+    before, after = ([word.value.casefold() for word in each] for each in (one, other))
+    return SequenceMatcher(None, before, after)
 
 
 def _contour(heard: Analysis) -> Floats:

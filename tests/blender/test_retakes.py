@@ -11,6 +11,7 @@ from addon.blender import api
 from addon.blender.dialogue import cue_edits, decode, lines, takes
 from addon.blender.ui.cue_view import view_of
 from addon.cues.editing import added, middle_ms, value_at
+from addon.editor.dragging import Warp, patch_of
 
 from .scenes import DEMO_LINE, DEMO_WORDS, keyed_mesh, phone_file, played, reopen, save, write_wav
 
@@ -113,3 +114,25 @@ def test_a_command_that_brings_a_new_mix_keeps_the_edits(tmp_path):
     bake(recording(tmp_path / "mix.wav", gain=0.5))
 
     assert by_hand_ms() == [at_ms]
+
+
+def test_a_new_transcript_corrects_a_word_that_was_only_dragged():
+    scene = bpy.context.scene
+    api.import_audio(scene, keyed_mesh(), DEMO_LINE, transcript=DEMO_WORDS.replace("friend", "trend"))
+    api.bake(scene)
+    view = view_of(line())
+    index, word = next((index, word) for index, word in enumerate(view.words) if "trend" in word.value)
+    edges_ms = [word.start_ms - 60, word.start_ms, word.end_ms]
+    warp = Warp(edges_ms, [edges_ms[0], word.start_ms - 30, word.end_ms])
+    cue_edits.retime(line(), warp, patch_of(view, warp))
+
+    line().take.transcript = DEMO_WORDS
+    api.bake(scene)
+
+    view = view_of(line())
+    assert (view.words[index].start_ms, view.words[index].value) == (
+        word.start_ms - 30,
+        word.value.replace("tre", "frie"),
+    )
+    assert value_at(view.phones, word.start_ms - 25).symbol == "F"
+    assert "up to date" in api.bake(scene).summary

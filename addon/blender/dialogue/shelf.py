@@ -37,12 +37,14 @@ def bring_out(take: MouthwrightTake, digest: str, heard: stored.Analysis, name: 
     elif own:
         edits, imported = stored.from_text(own["edits"]), own["imported"]
     else:
-        if edits.cues.words or edits.cues.phones or last.get("imported"):
+        if edits.cues.words or edits.cues.phones or edits.draft_phones or last.get("imported"):
             warnings.append(
                 f"{name} is another performance, so the cues that were edited or imported for the last one "
                 "do not play. They come back with that recording."
             )
-        words = patched_words(old.draft_words or old.cues.words, edits.cues.words)
+        words = patched_words(
+            old.cues.words or patched_words(old.draft_words, edits.draft_words), edits.cues.words
+        )
         edits = retakes.direction_by_word(edits, words, heard)
     edits = edits_overlaid(edits, stored.from_text(take.edits))
     take.edits, take.imported = "" if is_blank(edits) else stored.to_text(edits), take.imported or imported

@@ -16,7 +16,7 @@ from ...cues.pronunciation_list import parse_pronunciations
 from ...cues.script import spoken_phrases
 from ...cues.sounds import sounds_of
 from ...cues.track import Cues, Track
-from ...pipeline import analysis, stored, turns
+from ...pipeline import analysis, retakes, stored, turns
 from ...pipeline.dialogue import Line
 from ...pipeline.edits import edits_inside
 from ...progress import Progress, no_progress, part_of
@@ -144,7 +144,7 @@ def stale(lines: Sequence[SceneLine]) -> list[SceneLine]:
 def analyse(lines: Sequence[SceneLine], progress: Progress = no_progress) -> bool:
     """In this process. Nothing is stored until all are done, so a refusal changes nothing.
 
-    Returns whether any line's edits or imported cues changed with its recording.
+    Returns whether any line's edits or imported cues changed with its analysis.
     """
     due, results = stale(lines), []
     for index, line in enumerate(due):
@@ -171,6 +171,9 @@ def keep(line: SceneLine, heard: str) -> bool:
             take.transcript = f"{take.transcript} {words}".strip()
     elif take.fingerprint == _AGAIN:
         known = replace(known, warnings=(*known.warnings, *stored.from_text(take.heard).warnings))
+    elif (edits := stored.from_text(take.edits)).cues.words and known.cues.words:
+        mended = retakes.reworded(edits, stored.from_text(take.heard), known)
+        take.edits = take.edits if mended is edits else stored.to_text(mended)
     take.heard, take.edited_sound = stored.to_text(known) if take.shelf else heard, digest
     take.fingerprint = fingerprint if take.imported == before[1] else _AGAIN
     return (take.edits, take.imported) != before

@@ -65,7 +65,8 @@ def export_clips(
         raise MouthwrightError("\n".join((*spoken.failures, nothing)))
     objects = stage.members_of(scene, character.census.parts_of(speaker), face_of(character).owners)
     performer, own = _at_rest(character, objects, with_actions=order.with_actions)
-    wishes = unique_names([each.name for each in (*spoken.lines, *own)])[len(spoken.lines) :]
+    names = [clip.name for clip in spoken.lines]
+    wishes = unique_names([*names, *(each.name for each in own)])[len(names) :]
     own = [replace(each, name=name) for each, name in zip(own, wishes, strict=True)]
     fps, cast = compat.key_fps(scene), (scene, performer, spoken.lines, own)
     model = (
