@@ -428,3 +428,24 @@ def test_the_flags_of_bake_direct_the_line_and_aim_the_eyes(tmp_path):
     assert (settings.acting, settings.look_at.name, line.style) == (1.5, "Lamp", "shout")
     assert played("Head", "browDownLeft", [AH])[0] > 0.8
     assert states(scene.objects["Head"]) == [LineState.BAKED]
+
+
+@pytest.mark.parametrize("kind", ["CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"])
+def test_a_gaze_follows_what_a_constraint_carries(kind, tmp_path):
+    head, ball, hand = actor(), empty("Ball"), empty("Hand")
+    for frame, across in ((1, -2), (60, 2)):
+        hand.location = (across, -2, 0)
+        hand.keyframe_insert("location", frame=frame)
+    constraint = ball.constraints.new(kind)
+    constraint.target = hand
+    if kind == "CHILD_OF":
+        constraint.inverse_matrix, constraint.set_inverse_pending = Matrix(), False
+    say(head, tmp_path, acting=1, look_at=hand)
+    bake()
+    wanted = turns(matrices(head), Matrix())
+
+    api.configure(head, look_at=ball)
+    bake()
+
+    assert turns(matrices(head), Matrix()) == pytest.approx(wanted, abs=0.1)
+    assert np.ptp(wanted[:, 2]) > 10

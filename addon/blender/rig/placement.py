@@ -1,7 +1,7 @@
 """Where the animator has put an object or a bone on each frame, without our keys or playing the scene.
 
-Parents and keys are followed, and so is the Armature constraint by which a rig switches parents.
-An object that other constraints carry counts as standing where it is now.
+Parents and keys are followed, and so are the Armature constraint by which a rig switches parents and an
+object's Child Of, Copy Location or Copy Transforms. One that others carry counts as standing where it is now.
 """
 
 from collections.abc import Iterator
@@ -21,12 +21,25 @@ from ..keys.ledger import Layer
 from .bones import pose_bones, rotation_property
 
 Posed = bpy.types.Object | bpy.types.PoseBone
-_CARRYING = ("ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "FOLLOW_PATH")
+_FOLLOWED = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS")
+_CARRYING = (*_FOLLOWED, "ARMATURE", "FOLLOW_PATH")
+_USUAL = {
+    "influence": 1,
+    "head_tail": 0,
+    "use_offset": False,
+    "mix_mode": "REPLACE",
+    **dict.fromkeys(("owner_space", "target_space"), "WORLD"),
+    **{f"use_{part}{axis}": True for part in ("", "location_", "rotation_", "scale_") for axis in "xyz"},
+    **{f"invert_{axis}": False for axis in "xyz"},
+}
 
 
 class Placement:
-    def __init__(self, obj: bpy.types.Object, bone: str = "") -> None:
-        self.obj = obj
+    def __init__(
+        self, obj: bpy.types.Object, bone: str = "", trail: tuple[bpy.types.Object, ...] = ()
+    ) -> None:
+        """trail: the objects whose constraints led here, in case they form a loop."""
+        self.obj, self._trail = obj, trail
         self.posed: Posed = obj.pose.bones[bone] if bone and obj.pose else obj
 
     def matrices(self, frames: Floats) -> Floats:
@@ -35,7 +48,17 @@ class Placement:
         if isinstance(self.posed, bpy.types.PoseBone):
             rest = np.array(self.posed.bone.matrix_local)
             return np.asarray(result @ rest @ self._basis(frames) @ np.linalg.inv(rest))
-        return np.array([self.obj.matrix_world]) if self._is_carried else result @ self._basis(frames)
+        if self._carriers is None:
+            return np.array([self.obj.matrix_world])
+        result = result @ self._basis(frames)
+        for constraint, carrier in self._carriers:
+            held = carrier.matrices(frames)
+            if isinstance(carrier.posed, bpy.types.PoseBone):
+                held = held @ np.array(carrier.posed.bone.matrix_local)
+            if constraint.type == "CHILD_OF":
+                held = held @ np.array(constraint.inverse_matrix) @ result
+            result = np.where(np.arange(4) == 3, held, result) if constraint.type == "COPY_LOCATION" else held
+        return result
 
     def under(self, frames: Floats) -> Floats:
         """The same for the space in which its own transform is set."""
@@ -50,7 +73,8 @@ class Placement:
 
     @cached_property
     def stamp(self) -> str:
-        return stamp(self._parent and self._parent.stamp, self._stamp_of(self._controls))
+        carriers = (carrier.stamp for _, carrier in self._carriers or ())
+        return stamp(self._parent and self._parent.stamp, self._stamp_of(self._controls), *carriers)
 
     @property
     def rotation_stamp(self) -> str:
@@ -87,7 +111,7 @@ class Placement:
             carrier = next(
                 (name for name in switched if name in pose_bones(self.obj) and name not in below), ""
             )
-            return Placement(self.obj, carrier or (bone.parent.name if bone.parent else ""))
+            return Placement(self.obj, carrier or (bone.parent.name if bone.parent else ""), self._trail)
         parent = self.obj.parent
         on_bone = (
             parent
@@ -95,11 +119,26 @@ class Placement:
             and self.obj.parent_type == "BONE"
             and self.obj.parent_bone in parent.pose.bones
         )
-        return Placement(parent, self.obj.parent_bone if on_bone else "") if parent else None
+        return Placement(parent, self.obj.parent_bone if on_bone else "", self._trail) if parent else None
 
-    @property
-    def _is_carried(self) -> bool:
-        return any(c.type in _CARRYING and not c.mute for c in self.obj.constraints)
+    @cached_property
+    def _carriers(self) -> "list[tuple[Any, Placement]] | None":
+        """The object's constraints that carry it, with their targets. None unless all can be followed."""
+        own: Any = self.obj.constraints if self.posed == self.obj else ()
+        carrying = [c for c in own if c.type in _CARRYING and not c.mute]
+        if carrying and (self.obj in self._trail or not all(map(self._is_plain, carrying))):
+            return None
+        return [(c, Placement(c.target, c.subtarget, (*self._trail, self.obj))) for c in carrying]
+
+    def _is_plain(self, constraint: Any) -> bool:
+        target, path = getattr(constraint, "target", None), constraint.path_from_id("influence")
+        return bool(
+            constraint.type in _FOLLOWED
+            and target
+            and (not constraint.subtarget or (target.pose and constraint.subtarget in target.pose.bones))
+            and all(getattr(constraint, name, usual) == usual for name, usual in _USUAL.items())
+            and not any(player.find((path, 0)) for player in self._players)
+        )
 
     @cached_property
     def _players(self) -> list[stack.Player]:
