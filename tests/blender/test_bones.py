@@ -93,6 +93,9 @@ def test_an_axis_angle_jaw_opens_as_an_euler_one_does_and_adds_to_its_keys(tmp_p
             bone.rotation_axis_angle, bone.rotation_euler.x = keyed, keyed[0] * keyed[1]
             for name in ("rotation_axis_angle", "rotation_euler"):
                 bone.keyframe_insert(name, frame=1)
+        else:
+            posing.preview(rig, face(rig), "aa")
+            assert drop_degrees("jaw", 1) == pytest.approx(14, abs=1)
         speak(rig, tmp_path)
         bpy.context.scene.frame_set(AH)
         assert "up to date" in api.bake(bpy.context.scene, rig).summary

@@ -21,8 +21,9 @@ def preview(obj: bpy.types.Object, face: Face, viseme: str) -> None:
     data = store.upgrade(obj)
     end_preview(obj, face)
     names = face.rig.speech_controls
-    data.before_preview = json.dumps({name: [c.read() for c in face.controls(name)] for name in names})
-    for control, value in face.values_for(face.rig.pose_of(viseme), names).items():
+    shown = (*names, *(f"{control.path}[{control.index}]" for control in face.hinge))
+    data.before_preview = json.dumps({name: [c.read() for c in face.controls(name)] for name in shown})
+    for control, value in (face.values_for(face.rig.pose_of(viseme), names) | face.hinge).items():
         control.set(value)
 
 
