@@ -80,7 +80,9 @@ def measured_once(
     homes, controls, name = Homes(), circuit.controls, question + circuit.stamp
     known = _measured.pop(name, None)
     if not known or any(homes.of(controls[place]) != value for place, value in known[1].items()):
-        postpone_if_drawing(bpy.context.scene or bpy.data.scenes[0], character)
+        if _is_drawing(bpy.context.scene or bpy.data.scenes[0]):
+            postponed.add(character.session_uid)
+            raise TargetError("Its drivers are being measured.")
         found, settings = measure(homes)
         known = found, {place: homes.of(each) for place, each in enumerate(controls) if each in settings}
     _measured[name] = known
@@ -104,12 +106,6 @@ def board_of(wiring: Wiring, driven: Sequence[Control], character: bpy.types.Obj
     board.mixed = {keys[number] for number in known.findings.mixed}
     board.of_the_face = {key for key in keys if key.label in known.of_the_face}
     return board
-
-
-def postpone_if_drawing(scene: bpy.types.Scene, owner: bpy.types.ID) -> None:
-    if _is_drawing(scene):
-        postponed.add(owner.session_uid)
-        raise TargetError("Its drivers are being measured.")
 
 
 def _is_drawing(scene: bpy.types.Scene) -> bool:

@@ -32,9 +32,6 @@ _MOST_WHOLE = 128  # either side of 0
 _SAMPLES = 200
 _REACHES = (0.1, 1.0, 10.0, 100.0)  # of a slider that has no limits of its own
 
-# By a circuit's stamp: the selector's place in it, and its value for each drawing.
-_measured: dict[tuple[str, tuple[str, ...]], tuple[int, dict[str, float]] | None] = {}
-
 
 @dataclass(frozen=True)
 class Selector:
@@ -73,13 +70,10 @@ def find(character: Character, found: Drawings, sights: Sights) -> Selector | No
     if len(driven.keys() & found.used) < FEWEST:
         return None
     circuit = Circuit(_TheirWiring(), [control for own in driven.values() for control in own])
-    key = circuit.stamp, tuple(driven)
-    if key not in _measured:
-        probing.postpone_if_drawing(character.scene, character.speaker)
-        _measured[key] = _measure(circuit, driven)
-        for stale in list(_measured)[: -probing.KEPT]:
-            del _measured[stale]
-    place, values = _measured[key] or (0, {})
+    measured = probing.measured_once(
+        character.speaker, circuit, f"selector {list(driven)}", lambda _: (_measure(circuit, driven), ())
+    )
+    place, values = measured or (0, {})
     return Selector(circuit.controls[place], values) if len(values.keys() & found.used) >= FEWEST else None
 
 
