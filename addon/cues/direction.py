@@ -40,9 +40,10 @@ def direction_of(
     *,
     mood: Tag | None = None,
     tokens: Tokeniser = english_tokens,
+    own_moods: frozenset[str] = frozenset(),
 ) -> Direction:
     """spoken_ms runs from the first sound to the last. The mood holds until the first tag."""
-    written = directed_words(script, tokens)
+    written = directed_words(script, tokens, own_moods)
     timed = _timed(written, _single_words(words, phones, tokens), spoken_ms)
     moods, deliveries = [(spoken_ms[0], mood or Tag(NEUTRAL))], [(spoken_ms[0], Tag(NORMAL))]
     waiting: list[Tag] = []

@@ -137,8 +137,15 @@ def redirected(direction: Direction, words: Track[str], stars: Track[bool], mood
     chosen = [(word, value_at(stars, middle_ms(word))) for word in words]
     kept = Track(word for word in direction.stars if value_at(stars, middle_ms(word)) is None)
     shown = direction.moods.overlaid(moods.mapped(Tag).between(0, direction.end_ms))
+    tags = {at_ms: tag for at_ms, tag in direction.mood_tags if value_at(moods, at_ms) is None}
+    for mood in moods:
+        earlier = (tag for at_ms, tag in reversed(direction.mood_tags) if at_ms <= mood.end_ms)
+        tags[mood.start_ms] = Tag(mood.value)
+        if mood.end_ms < direction.end_ms:
+            tags[mood.end_ms] = next(earlier, Tag(NEUTRAL, 0))
     return replace(
         direction,
+        mood_tags=tuple(sorted(tags.items())) if moods else direction.mood_tags,
         stars=kept.overlaid(Track(word for word, is_starred in chosen if is_starred)),
         moods=Track(cue for cue in shown if cue.value.name != NEUTRAL),
     )

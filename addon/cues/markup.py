@@ -9,6 +9,7 @@ from .moods import DELIVERIES, moods
 from .script import STARRED_ACTION, Tokeniser, english_tokens, script_words
 
 STRONGEST = 2.0
+OWN = "own "
 _DEGREES = {"slightly": 0.5, "mildly": 0.5, "somewhat": 0.7, "very": 1.3, "really": 1.3, "extremely": 1.6}
 _TAG = r"[\[［](?P<tag>[^\[\]［］\n]{1,80})[\]］]"
 # Not the stars of a bullet, a product or a bleeped word.
@@ -34,8 +35,13 @@ class DirectedWord:
 
 
 @lru_cache(maxsize=1024)
-def directed_words(script: str, tokens: Tokeniser = english_tokens) -> tuple[DirectedWord, ...]:
-    """A tag after the last word goes with that word. Tags alone go with a word that has no text."""
+def directed_words(
+    script: str, tokens: Tokeniser = english_tokens, own_moods: frozenset[str] = frozenset()
+) -> tuple[DirectedWord, ...]:
+    """A tag after the last word goes with that word. Tags alone go with a word that has no text.
+
+    own_moods: further words that count as moods. Their tags have OWN before the name.
+    """
     words: list[DirectedWord] = []
     waiting: list[Tag] = []
 
@@ -47,7 +53,7 @@ def directed_words(script: str, tokens: Tokeniser = english_tokens) -> tuple[Dir
     def read(text: str, *, starred: bool) -> None:
         done = 0
         for match in _MARKUP.finditer(text):
-            tags = _tags(match["tag"] or "")
+            tags = _tags(match["tag"] or "", own_moods)
             if tags or match["starred"]:
                 add(text[done : match.start()], starred=starred)
                 waiting.extend(tags)
@@ -91,7 +97,7 @@ def _closed_up(line: str) -> str:
     return re.sub(rf"(?<=[^ {_GONE}]){_GONE}+(?=\w)", " ", line).replace(_GONE, "")
 
 
-def _tags(text: str) -> list[Tag]:
+def _tags(text: str, own_moods: frozenset[str] = frozenset()) -> list[Tag]:
     """None at all unless every word is ours, so that [sad music] directs nobody."""
     tags: list[Tag] = []
     degree = 1.0
@@ -99,6 +105,8 @@ def _tags(text: str) -> list[Tag]:
         if part["number"] and tags:
             strength = float(part["number"].replace(",", ".")) / (100 if part["percent"] else 1)
             tags[-1] = Tag(tags[-1].name, min(max(strength, 0.0), STRONGEST))
+        elif part[0] in own_moods:
+            tags.append(Tag(OWN + part[0]))
         elif part[0] in _names():
             tags.append(Tag(_names()[part[0]], degree))
             degree = 1.0

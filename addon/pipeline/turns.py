@@ -22,10 +22,13 @@ class DirectedTake:
     analysis: Analysis
     script: str = ""
     mood: Tag | None = None  # until the script's first tag
+    own_moods: frozenset[str] = frozenset()  # the names of sets of drawings that its tags choose
 
     @property
     def is_directed(self) -> bool:
-        return bool(self.mood or self.analysis.stars or self.analysis.moods) or has_direction(self.script)
+        return bool(
+            self.mood or self.own_moods or self.analysis.stars or self.analysis.moods
+        ) or has_direction(self.script)
 
     @cached_property
     def direction(self) -> Direction:
@@ -33,7 +36,15 @@ class DirectedTake:
         spoken = self._solved.phrases or [cue for cue in cues.phones if not cue.value.is_pause]
         span = (spoken[0].start_ms, spoken[-1].end_ms) if spoken else (0.0, 0.0)
         lexicon = Lexicon({}, self.analysis.language or AUTOMATIC).likeliest([self.script])
-        own = direction_of(self.script, cues.words, cues.phones, span, mood=self.mood, tokens=lexicon.tokens)
+        own = direction_of(
+            self.script,
+            cues.words,
+            cues.phones,
+            span,
+            mood=self.mood,
+            tokens=lexicon.tokens,
+            own_moods=self.own_moods,
+        )
         words = cues.words or self.analysis.draft_words
         return redirected(own, words, self.analysis.stars, self.analysis.moods)
 

@@ -97,6 +97,23 @@ def in_mood(name: str, mood: str, among: Collection[str]) -> str:
     )
 
 
+def own_words(numbers: Mapping[str, int]) -> dict[str, int]:
+    """Those that name sets and are no view or mood of ours, such as smirk. With a set's number each."""
+    found: dict[str, int] = {}
+    for name in sorted(numbers, key=numbers.__getitem__):
+        words = [word for word in tokens_of(name) if not is_view_or_mood(word)]
+        if len(words) == 1:
+            found.setdefault(words[0], numbers[name])
+    return found
+
+
+def with_word(name: str, word: str, among: Collection[str]) -> str:
+    """As in_mood, for one of the own_words."""
+    turn = _traits(name).turn
+    fitting = (o for o in among if word in tokens_of(o) and (turn is None or _traits(o).turn in (None, turn)))
+    return next(iter(nearest(name, fitting)), name)
+
+
 def borrowing(name: str, sets: Mapping[str, Mapping[Shape, str]]) -> dict[Shape, str]:
     """A set's own drawings, and for each that it lacks that of the nearest set that has one.
 

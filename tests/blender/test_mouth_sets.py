@@ -445,3 +445,26 @@ def test_the_sidebar_offers_the_sets_and_then_mouth_set(tmp_path):
 
     assert ("Talker", '["Mouth Set"]') in sidebar.drawn().properties
     assert drawn() == throughout("side_sad")
+
+
+def test_a_tag_picks_a_set_by_a_name_of_the_users_own_once_there_is_one(tmp_path):
+    talker = character("names", tmp_path)
+    speak(talker, tmp_path, "ma [Smirk] foo")
+    bake()
+    assert drawn() == throughout("side_happy")
+
+    for obj in (obj for obj in bpy.data.objects if obj.name.startswith("side_sad")):
+        obj.name = obj.name.replace("sad", "smirk")
+    assert bake().warnings == ()
+
+    assert drawn() == expected((-9, "side_happy"), (25, "side_sad"), (60, "side_happy"))
+    assert "up to date" in bake().summary
+
+
+def test_a_mood_that_is_set_on_the_timeline_picks_its_set(tmp_path):
+    speak(character("names", tmp_path), tmp_path, "ma foo")
+    bake()
+
+    bpy.ops.mouthwright.set_mood(at_ms=1001, mood="sad")
+
+    assert drawn() == expected((-9, "side_happy"), (25, "side_sad"), (60, "side_happy"))

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ...cues.markup import Tag, directed_words, has_direction
+from ...cues.markup import OWN, Tag, directed_words, has_direction
 from ...cues.moods import NEUTRAL, moods
 from ...errors import MouthwrightError
 from ...face.delivery import above_usual_db, speech_level_db
@@ -15,7 +15,7 @@ from ...motion.samples import Floats, Samples
 from ...pipeline import stored
 from ...pipeline.dialogue import Line
 from ...pipeline.faces import MARGIN_S, SLIDERS
-from ...pipeline.turns import mood_of
+from ...pipeline.turns import DirectedTake, mood_of
 from ...rigs.expressions import showing
 from ...rigs.rig import Rig
 from ...settings.bake import LineSettings
@@ -28,9 +28,18 @@ from .protocol import Character
 
 class Director:
     def __init__(
-        self, character: Character, expressions: Rig | None = None, *, shows_moods: bool = False
+        self,
+        character: Character,
+        expressions: Rig | None = None,
+        *,
+        shows_moods: bool = False,
+        own_moods: Mapping[str, int] | None = None,
     ) -> None:
-        """expressions: None for drawings, which take a line's style, and its moods if they show them."""
+        """expressions: None for drawings, which take a line's style, and its moods if they show them.
+
+        own_moods: the further moods that its sets of drawings are named for, each with its number.
+        """
+        self._own_moods = own_moods or {}
         self._character, self._expressions, self._shows_moods = character, expressions, shows_moods
         self._sliders = [name for name in SLIDERS if expressions and name in character.keyed]
         self._scripts: dict[str, str] = {}
@@ -59,6 +68,13 @@ class Director:
         tags |= {mood.value for mood in stored.from_text(takes.edits_of(line)).moods}
         return (tags | {line.line.mood}) & moods().keys() - {NEUTRAL}
 
+    def own_moods(self, line: SceneLine) -> frozenset[str]:
+        """Those that its script asks for."""
+        known = frozenset(self._own_moods)
+        words = directed_words(self.script(line), own_moods=known) if known else ()
+        names = (tag.name for word in words for tag in word.tags)
+        return frozenset(name.removeprefix(OWN) for name in names if name.startswith(OWN))
+
     def stamp(self, line: SceneLine) -> str:
         """Of what is not among its words. Empty for a line that has no direction.
 
@@ -74,6 +90,7 @@ class Director:
             ]
         if self._shows_moods and self.moods(line):
             parts += [_mood_of(line)]
+        parts += sorted((name, self._own_moods[name]) for name in self.own_moods(line))
         for name in self._sliders:
             values = self._character.keyed.at(name, _frames_of(line))
             parts += [name, values.tobytes().hex()] if (values != 1).any() else []
@@ -83,7 +100,10 @@ class Director:
         style = "" if line.line.style == LineSettings.style else line.line.style
         if not self._expressions:
             direction = (self.script(line), _mood_of(line)) if self._shows_moods else ("", None)
-            return [replace(each, style=style) for each in takes.played(line, analysis, *direction)]
+            played, own = takes.played(line, analysis, *direction), self.own_moods(line)
+            if own:
+                played = [replace(each, take=DirectedTake(analysis, *direction, own)) for each in played]
+            return [replace(each, style=style) for each in played]
         frames = _frames_of(line) if self._sliders else np.zeros(0)
         values = {name: self._character.keyed.at(name, frames) for name in self._sliders}
         sliders = Samples(1000 * frames / line.clock.fps, values) if values else None

@@ -61,11 +61,12 @@ class SpeechKeys:
         expressions: Rig | None = None,
         is_played_anew: bool = False,
         shows_moods: bool = False,
+        own_moods: Mapping[str, int] | None = None,
     ) -> None:
         """performance: a stamp of the settings and the rig. is_played_anew: otherwise than version 1 did."""
         self.job, self.character, self.settings = job, job.character, job.character.settings
         self.clip = Clip(self.layer, owners)
-        self.director = Director(job.character, expressions, shows_moods=shows_moods)
+        self.director = Director(job.character, expressions, shows_moods=shows_moods, own_moods=own_moods)
         self._classic_is_bands = classic_is_bands
         self._put_away = [flattening.put_away(o, self.layer) for o in owners if flattening.flat_action(o)]
         self._analyses: dict[tuple[str, bool], Analysis] = {}

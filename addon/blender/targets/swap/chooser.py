@@ -99,10 +99,12 @@ def offer(scene: bpy.types.Scene, obj: bpy.types.Object, found: Drawings) -> bpy
 
 
 def add_cue_track(holder: bpy.types.Object) -> None:
-    for name, last in ((SHAPE, len(Shape) - 1), (MOOD, len(MOOD_NAMES) - 1), (SHOWN, 1 << 15)):
+    for name, last in ((SHAPE, len(Shape) - 1), (MOOD, 1 << 15), (SHOWN, 1 << 15)):
         if not has(holder, name):
             rest = list(Shape).index(Shape.REST) if name == SHAPE else 0
             _declare(holder, name, rest, min=0, max=last, default=rest)
+        elif not holder.override_library:
+            cast(Any, holder).id_properties_ui(name).update(max=last)
 
 
 def choose(

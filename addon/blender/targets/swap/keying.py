@@ -29,6 +29,7 @@ class Keying(Protocol):
     layout: str  # changes when the same keys would show other drawings
     rig: list[str]  # all that the keys depend on, besides the lines and the settings
     shows_moods: bool
+    own_moods: dict[str, int]  # the words of its own that tags choose sets by, as values of Mouth Mood
 
     @property
     def is_intact(self) -> bool: ...
@@ -60,6 +61,7 @@ class DirectKeying:
 
     def __init__(self, scene: bpy.types.Scene, arrangement: Arrangement, kind: str) -> None:
         self.scene, self.arrangement = scene, arrangement
+        self.own_moods: dict[str, int] = {}
         drawings, switches = arrangement.drawings, arrangement.switches
         self.controls = {name: switch.control for name, switch in switches.items() if switch.control}
         rest = drawings.shown_for(Shape.REST)

@@ -8,13 +8,14 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ....cues.markup import OWN
 from ....motion import keyframes
 from ....motion.curves import Curve, Interpolation
 from ....motion.keyframes import Keyframes
 from ....mouth.shapes import Shape, stand_in
 from ....pipeline.dialogue import Line
 from ....pipeline.mouths import mood_curve, swap_curve
-from ....rigs.set_names import borrowing, has_mood, in_mood, nearest
+from ....rigs.set_names import borrowing, has_mood, in_mood, nearest, own_words, with_word
 from ....settings.bake import PerformanceSettings
 from ... import compat
 from ...keys import flattening, stack
@@ -65,6 +66,10 @@ class SetKeying:
         self.notes: dict[str, object] = {"timed_for": {"shapes": letters, "rig": self.rig}}
         self._driven: dict[CurveId, Control] = {}
         self._check()
+        own = {word: len(MOOD_NAMES) + number for word, number in own_words(self._numbers).items()}
+        director = Director(character, own_moods=own)
+        asked = {word for line in character.lines for word in director.own_moods(line)}
+        self.own_moods = {word: value for word, value in own.items() if word in asked}
 
     @property
     def is_intact(self) -> bool:
@@ -107,7 +112,7 @@ class SetKeying:
         curve = swap_curve([*own, *beside], shapes, settings, scene_start=start)
         numbers = np.array([_NUMBERS[shape] for shape in shapes], float)[curve.values.astype(int)]
         found = {_SHAPE: keyframes.of_curve(Curve.of(curve.frames, numbers, curve.interpolation))}
-        if moods := mood_curve(own, MOOD_NAMES, settings, curve, scene_start=start):
+        if moods := mood_curve(own, self._moods, settings, curve, scene_start=start):
             found[_MOOD] = keyframes.of_curve(moods)
         return found
 
@@ -155,6 +160,12 @@ class SetKeying:
         return chooser.numbers_of(self.holder, list(self.arrangement.drawings.sets))
 
     @cached_property
+    def _moods(self) -> list[str]:
+        """By the values of Mouth Mood."""
+        names = dict(enumerate(MOOD_NAMES)) | {value: OWN + word for word, value in self.own_moods.items()}
+        return [names.get(value, "") for value in range(max(names) + 1)]
+
+    @cached_property
     def _start(self) -> str:
         return chooser.start_of(self.holder, self.arrangement.drawings)
 
@@ -177,10 +188,12 @@ class SetKeying:
         return np.array(tables)
 
     def _choice(self, holder: bpy.types.Object) -> Lookup:
-        table = [
-            [self._numbers[in_mood(title, mood, self._numbers) if mood else title] for mood in MOOD_NAMES]
-            for title in self._rows
-        ]
+        def shown(title: str, mood: str) -> str:
+            if mood.startswith(OWN):
+                return with_word(title, mood.removeprefix(OWN), self._numbers)
+            return in_mood(title, mood, self._numbers) if mood else title
+
+        table = [[self._numbers[shown(title, mood)] for mood in self._moods] for title in self._rows]
         return Lookup(holder, path_of(SET), path_of(MOOD), table)
 
     def _lookup(self, holder: bpy.types.Object, switch: Switch) -> Lookup:

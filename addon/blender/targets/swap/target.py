@@ -50,6 +50,7 @@ class SwapAssessment(KeyedAssessment):
             stamp(timing, *keying.rig),
             classic_is_bands=False,
             shows_moods=keying.shows_moods,
+            own_moods=keying.own_moods,
         )
         self.as_active = settings.placement != "nla"
 
