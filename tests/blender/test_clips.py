@@ -346,6 +346,23 @@ def test_a_modifier_is_applied_even_if_a_shape_key_changes_its_topology(kind):
     assert np.sqrt((rest[:, 2] - found[1, :, 2]) / opening) == pytest.approx(across, abs=slack)
 
 
+def test_a_skeleton_that_hangs_from_its_own_skin_comes_back_from_fbx():
+    rig = armature(bones=("head", "jaw"))
+    head = skinned(keyed_mesh(location=(1, 2, 3)), rig, "jaw")
+    rig.parent, rig.matrix_parent_inverse.translation.x, head.mouthwright.jaw_bone = head, 0.5, "jaw"
+    keyed_mesh("Collar", (), parent=head)
+    speak(head, Path())
+    expected = points(["Head", "Collar"], range(1, 40))
+    save(Path("shot.blend").absolute())
+
+    assert run("shot.blend -o out.fbx") == 0
+
+    Imported(Path("out.fbx")).play("line")
+    found = points(list(expected), range(39))
+    assert found["Collar"] == pytest.approx(expected.pop("Collar"), abs=1e-4)
+    assert_moves_alike(found, expected)
+
+
 def test_a_bone_keeps_its_place_below_one_that_is_sheared():
     rig = armature(bones=("jaw", "stretched", "sheared", "tip"))
     bpy.ops.object.mode_set(mode="EDIT")

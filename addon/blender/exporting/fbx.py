@@ -3,6 +3,7 @@
 import importlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from mathutils import Euler, Matrix, Quaternion
 
 from ...motion.curves import Curve, Interpolation
 from ...motion.samples import Floats
+from ..rig.parts import lineage_of
 from .nodes import Channel, Node, Take, Tree
 
 TICKS_PER_S = 46_186_158_000
@@ -36,16 +38,17 @@ class Fbx:
     def __init__(self, folder: Path) -> None:
         """Of the selected objects as they stand. folder: for scratch files."""
         path = folder / "model.fbx"
-        bpy.ops.export_scene.fbx(
-            filepath=str(path),
-            use_selection=True,
-            bake_anim=False,
-            use_mesh_modifiers=False,
-            add_leaf_bones=False,
-            apply_scale_options="FBX_SCALE_ALL",  # or every root would be scaled by 100
-            path_mode="COPY",
-            embed_textures=True,
-        )
+        with _skeletons_apart():
+            bpy.ops.export_scene.fbx(
+                filepath=str(path),
+                use_selection=True,
+                bake_anim=False,
+                use_mesh_modifiers=False,
+                add_leaf_bones=False,
+                apply_scale_options="FBX_SCALE_ALL",  # or every root would be scaled by 100
+                path_mode="COPY",
+                embed_textures=True,
+            )
         self._parser = importlib.import_module("io_scene_fbx.parse_fbx")
         self._root, self._version = self._parser.parse(str(path))
         self._objects, self._links = _child(self._root, b"Objects"), _child(self._root, b"Connections")
@@ -175,6 +178,25 @@ class Fbx:
         """contents: a value for each letter of types, and then its children."""
         values, children = list(contents[: len(types)]), list(contents[len(types) :])
         return self._parser.FBXElem(name, values, types.encode(), children)
+
+
+@contextmanager
+def _skeletons_apart() -> Iterator[None]:
+    """From any mesh above them that they deform. An importer puts such a mesh below its skeleton: a loop."""
+    parents = {}
+    for obj in bpy.context.selected_objects:
+        if obj.parent and any(each.find_armature() == obj for each in lineage_of(obj.parent)):
+            parents[obj], stand_in = obj.parent, bpy.data.objects.new("Stand-in", None)
+            stand_in.matrix_basis = obj.parent.matrix_world
+            _reparent(obj, stand_in)
+    yield
+    for obj, parent in parents.items():
+        _reparent(obj, parent)
+
+
+def _reparent(obj: bpy.types.Object, parent: bpy.types.Object) -> None:
+    inverse, obj.parent = obj.matrix_parent_inverse.copy(), parent
+    obj.matrix_parent_inverse = inverse
 
 
 def _with_holds(curve: Curve) -> Curve:
