@@ -136,6 +136,15 @@ def test_a_click_on_the_selected_line_turns_the_panels_to_its_speaker(window):
     assert window.ask("(data().character or bpy.context.object).name") == speaker
 
 
+def test_a_jump_takes_no_undo_step(window):
+    px, before = zoomed(window), state(window)
+    window.drag(*window.ask("spot('words', 'move')"), 2 * px)
+
+    window.click(*window.ask("spot('mouths', 'OY')"))
+
+    assert_one_step(window, before)
+
+
 def test_escape_cancels_a_drag_and_a_word(window):
     px, before, frame = zoomed(window), state(window), window.ask(FRAME)
 

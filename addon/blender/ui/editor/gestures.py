@@ -11,7 +11,7 @@ from ...dialogue import cue_edits
 from ...dialogue.lines import SceneLine
 from ..base import Context, Result, manager_of, redraw, scene_of, ui_scale
 from ..cue_buttons import Edit
-from ..picking import follow_line, select_line
+from ..picking import follow_line, picked, select_line, selected_line
 from . import menu, scroller, sheets
 from .sheets import Editing
 
@@ -108,12 +108,14 @@ class MOUTHWRIGHT_OT_drag_cue(Edit):
         if self.warp:
             self.line = hit.stretch.line_id
             return self.execute(context)
+        before = selected_line(context), picked(context)
         select_line(context, hit.stretch.line_id)
         follow_line(context)  # also if it was selected already
         if not self.drag:
             at_ms = hit.span_ms[0] if hit.span_ms else hit.at_ms
             _go_to(scene, max(hit.stretch.first, hit.stretch.clock.frame(at_ms)))
-        return {"FINISHED"}
+        # A jump alone is no Undo step: a double click would be two, and a look would forfeit Redo.
+        return {"CANCELLED"} if before == (selected_line(context), picked(context)) else {"FINISHED"}
 
     def edit(self, line: SceneLine) -> None:
         assert self.drag
