@@ -264,6 +264,7 @@ def test_a_mood_holds_from_its_word_on(ma_foo_in_words, tmp_path):
         (lambda: buttons.stress_vowel(at_ms=600), "no vowel there"),
         (lambda: buttons.correct_word(at_ms=600, text="ma"), "no word there"),
         (lambda: buttons.add_word(at_ms=600, text="?!"), "nothing that can be pronounced"),
+        (lambda: buttons.add_word(at_ms=600, text="[angry] *ma*"), "right-click to direct"),
     ],
 )
 def test_an_edit_that_makes_no_sense_is_refused(ma_foo, press, reason):

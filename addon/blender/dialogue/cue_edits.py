@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ...cues import editing
+from ...cues.markup import has_direction
 from ...cues.phones import PAUSE, Phone
 from ...cues.sounds import sounds_of
 from ...cues.track import Cue, Cues, Track
@@ -33,6 +34,10 @@ def put_words(line: SceneLine, text: str, start_ms: float, end_ms: float) -> Non
     if not text.strip():
         _keep_words(line, Cues(erased, silence))
         return
+    if has_direction(text):
+        raise CueFileError(
+            f"'{text}' has a tag or stars. Type the words alone, then right-click to direct them."
+        )
     # A word or two cannot tell their language, but the rest of the line did.
     found = takes.language_found(line) if line.language == AUTOMATIC else ""
     lexicon = takes.lexicon_of(line, found or line.language)
