@@ -1,5 +1,6 @@
 """Carries an animator's edits from one recording of a line to the next, and to its new words."""
 
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -8,20 +9,23 @@ from ..cues.direction import Span
 from ..cues.editing import ERASED, middle_ms, patched_words, value_at
 from ..cues.loudness import HOP_MS
 from ..cues.phones import PAUSE
+from ..cues.sounds import sounds_of
 from ..cues.track import Cue, Cues, T, Track
-from ..motion.samples import Floats
+from ..motion.samples import Floats, Samples
 from .edits import by_track, edits_overlaid
 from .stored import Analysis
 
 RANGE_DB = 25.0  # below the loud syllables: anything fainter is the room
 # Correlations of loudness. A new mix mostly keeps its length to the hop, and another reading hardly ever.
 ALIKE, ALIKE_IF_AS_LONG = 0.85, 0.55
+PHONES_ALIKE = 0.72  # two hearings of one recording differ more than its loudness does
 SAME_WORDS = 0.5  # the share of words that makes two recordings one line
 
 
 def delay_ms(old: Analysis, new: Analysis) -> float | None:
     """How much later the same performance comes in the new recording. None for another performance."""
-    before, after = _contour(old), _contour(new)
+    contour, alike = (_contour, ALIKE) if old.loudness else (_phone_contour, PHONES_ALIKE)
+    before, after = contour(old), contour(new)
     if not (before.any() and after.any()):
         return None
     size = len(before) + len(after)
@@ -35,11 +39,25 @@ def delay_ms(old: Analysis, new: Analysis) -> float | None:
     if len(before) == len(after) and likeness(0) >= ALIKE_IF_AS_LONG:
         return 0
     hops = int(np.fft.irfft(np.fft.rfft(b) * np.fft.rfft(a).conj(), size).argmax())
-    return HOP_MS * (hops if hops < len(after) else hops - size) if likeness(hops) >= ALIKE else None
+    return HOP_MS * (hops if hops < len(after) else hops - size) if likeness(hops) >= alike else None
 
 
-def delayed(edits: Analysis, by_ms: float, end_ms: float) -> Analysis:
-    return by_track(lambda track: track.shifted(by_ms).between(0, end_ms), edits)
+def delayed(known: Analysis, by_ms: float, end_ms: float) -> Analysis:
+    """Edits, or imported cues."""
+
+    def moved(track: Track[T]) -> Track[T]:
+        return track.shifted(by_ms).between(0, end_ms)
+
+    if not by_ms:
+        return known
+    edits = by_track(moved, known)
+    return replace(
+        edits,
+        cues=replace(edits.cues, shapes=moved(known.cues.shapes), shape_set=known.cues.shape_set),
+        curves=known.curves and Samples(known.curves.times_ms + by_ms, known.curves.channels),
+        duration_ms=known.duration_ms and known.duration_ms + by_ms,
+        warnings=known.warnings,
+    )
 
 
 def direction_by_word(edits: Analysis, old_words: Track[str], new: Analysis) -> Analysis:
@@ -109,4 +127,13 @@ def _contour(heard: Analysis) -> Floats:
         return np.zeros(0)
     loud_db = np.median(levels_db[levels_db > levels_db.max() - RANGE_DB / 2])
     contour: Floats = np.maximum(levels_db - loud_db + RANGE_DB, 0)
+    return contour
+
+
+def _phone_contour(heard: Analysis) -> Floats:
+    """In place of the loudness, which release 1.0.0 did not keep and a cue file does not have."""
+    contour = np.zeros(round(round(heard.duration_ms) / HOP_MS))
+    for cue in sounds_of(heard.cues):
+        if cue.value.symbol != PAUSE.symbol:
+            contour[round(cue.start_ms / HOP_MS) : round(cue.end_ms / HOP_MS)] = 1 + cue.value.is_vowel
     return contour

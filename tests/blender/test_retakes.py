@@ -1,5 +1,6 @@
 """An animator's corrections, when the line gets another recording."""
 
+import json
 import shutil
 
 import bpy
@@ -13,6 +14,7 @@ from addon.blender.ui.cue_view import view_of
 from addon.cues.editing import added, middle_ms, value_at
 from addon.editor.dragging import Warp, patch_of
 
+from .rigged import speak
 from .scenes import DEMO_LINE, DEMO_WORDS, keyed_mesh, phone_file, played, reopen, save, write_wav
 
 pytestmark = pytest.mark.usefixtures("addon", "sound_strips")
@@ -20,7 +22,7 @@ RATE = 16000
 
 
 def line():
-    (found,) = lines.placed(bpy.context.scene)
+    (found,) = (each for each in lines.placed(bpy.context.scene) if each.strip)
     return found
 
 
@@ -84,6 +86,77 @@ def test_edits_follow_a_new_mix_and_wait_out_another_performance(retake, tmp_pat
     reopen(save(tmp_path / "shot.blend"))
     assert not retake(mix)
     assert by_hand_ms() == [pytest.approx(at_ms + 300, abs=1)]
+
+
+def test_edits_come_back_with_a_mix_of_an_earlier_recording_unless_they_were_discarded(retake, tmp_path):
+    api.bake(bpy.context.scene)
+    at_ms = correct()
+    retake(recording(tmp_path / "slow.wav", pace=0.85))
+
+    retake(recording(tmp_path / "mix.wav", gain=0.5))
+    assert by_hand_ms() == [at_ms]
+
+    cue_edits.discard(line())
+    retake(recording(tmp_path / "last mix.wav", gain=0.3))
+    assert not by_hand_ms()
+
+
+def test_imported_cues_move_with_a_padded_mix(retake, tmp_path):
+    api.import_cues(bpy.context.scene, None, phone_file(tmp_path), line=line().id)
+    api.bake(bpy.context.scene)
+    jaw = played("Head", "jawOpen", range(1, 50))
+
+    assert not retake(recording(tmp_path / "mix.wav", silence_s=0.5))
+
+    assert played("Head", "jawOpen", range(13, 62)) == pytest.approx(jaw, abs=0.03)
+
+
+def as_release_1_left_it(take):
+    heard = json.loads(take.heard)
+    take.heard = json.dumps({name: value for name, value in heard.items() if name != "loudness"})
+    take.edited_sound = take.edited_sound if take.edits else ""
+
+
+def test_edits_from_release_1_follow_a_new_mix(retake, tmp_path):
+    api.bake(bpy.context.scene)
+    at_ms = correct()
+    as_release_1_left_it(line().take)
+
+    assert not retake(recording(tmp_path / "mix.wav", silence_s=0.3, gain=0.4))
+
+    assert by_hand_ms() == [pytest.approx(at_ms + 300, abs=10)]
+
+
+def test_cues_imported_with_release_1_do_not_play_on_another_performance(retake, tmp_path):
+    api.import_cues(bpy.context.scene, None, phone_file(tmp_path), line=line().id)
+    api.bake(bpy.context.scene)
+    as_release_1_left_it(line().take)
+
+    assert "another performance" in retake(recording(tmp_path / "fast.wav", pace=1.2))
+
+
+def test_cues_for_a_retake_that_was_never_baked_cost_the_first_recording_no_edits(tmp_path):
+    scene, first = bpy.context.scene, recording(tmp_path / "first.wav")
+    line_id = api.import_audio(scene, keyed_mesh(), first, transcript=DEMO_WORDS)
+    api.bake(scene)
+    at_ms = correct()
+    api.bake(scene)
+    api.replace_audio(scene, line_id, recording(tmp_path / "slow.wav", pace=0.85))
+    api.import_cues(scene, None, phone_file(tmp_path), line=line_id)
+
+    api.replace_audio(scene, line_id, first)
+    api.bake(scene)
+
+    assert by_hand_ms() == [at_ms] and not line().take.imported
+
+
+def test_a_listener_is_up_to_date_after_the_bake_that_carried_the_edits(retake, tmp_path):
+    api.bake(bpy.context.scene)
+    correct()
+    listener = keyed_mesh("Listener", location=(0, -3, 0))
+    speak(listener, tmp_path, start=200, acting=1)
+
+    assert not retake(recording(tmp_path / "mix.wav", silence_s=0.3))
 
 
 def test_imported_cues_stay_with_their_recording(retake, tmp_path):

@@ -14,6 +14,7 @@ from ..dialogue import lines, takes
 from ..dialogue.lines import SceneLine
 from ..report import BakeReport
 from ..targets import drafts, voice_level
+from ..targets.face import company
 from ..targets.protocol import Assessment, Character, Job, Plan
 from . import clearing, flatten
 from .cast import Cast, Identity
@@ -76,6 +77,7 @@ class Bake:
         scene, old_end = self.scene, self.scene.frame_end
         analysed = ANALYSIS_SHARE if (to_analyse := self.to_analyse) else 0
         if takes.analyse(to_analyse, part_of(progress, 0, analysed)):
+            company.forget()
             self.assessments = [_assess(job) for job in self.jobs]
         ends = [end for assessment in self.assessments if (end := assessment.last_frame()) is not None]
         last_frame = compat.end_frame_for(scene, max(ends)) if ends else None

@@ -65,8 +65,7 @@ def hand_over(work: dict[str, str], take: MouthwrightTake) -> None:
     imported = take.imported
     for name, text in work.items():
         setattr(take, name, text)
-    if take.heard or take.edits or take.imported:
-        shelf.put_away(take)
+    shelf.put_away(take)
     take.imported = imported
 
 

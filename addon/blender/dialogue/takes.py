@@ -27,7 +27,8 @@ from . import decode, shelf
 from .lines import SceneLine
 
 DECODING_SHARE = 0.15
-_AGAIN = "again"  # the fingerprint of a take whose imported cues came or went as it was heard
+_DECODERS_DIFFER_MS = 50
+_AGAIN = "again"  # the fingerprint of a take whose imported cues came back as it was heard
 
 
 def request_of(line: SceneLine) -> analysis.Request:
@@ -162,13 +163,17 @@ def keep(line: SceneLine, heard: str) -> bool:
     """Store its analysis. Returns whether its edits or cues changed with it, which may leave it stale."""
     take, digest, fingerprint = line.take, decode.digest(line.sound), fingerprint_of(line)
     before, known = (take.edits, take.imported), stored.from_text(heard)
-    words = " ".join(word.value for word in stored.from_text(take.imported).cues.words)
+    if not take.edited_sound and take.heard and _differ_in_length(stored.from_text(take.heard), known):
+        shelf.put_away(take)  # release 1.0.0 noted the sound only with an edit
     notice_new_sound(line)
+    if take.imported != before[1]:  # it was heard with the old recording's cues, so it must be heard again
+        if not request_of(line).transcript.strip():
+            words = (word.value for word in stored.from_text(before[1]).cues.words)
+            take.transcript = " ".join((take.transcript, *words)).strip()
+        return True
     if take.shelf and not take.heard:
         doubts = shelf.bring_out(take, digest, known, decode.path_of(line.sound).name)
         known = replace(known, warnings=(*known.warnings, *doubts))
-        if not (take.imported or request_of(line).transcript.strip()):
-            take.transcript = f"{take.transcript} {words}".strip()
     elif take.fingerprint == _AGAIN:
         known = replace(known, warnings=(*known.warnings, *stored.from_text(take.heard).warnings))
     elif (edits := stored.from_text(take.edits)).cues.words and known.cues.words:
@@ -177,6 +182,10 @@ def keep(line: SceneLine, heard: str) -> bool:
     take.heard, take.edited_sound = stored.to_text(known) if take.shelf else heard, digest
     take.fingerprint = fingerprint if take.imported == before[1] else _AGAIN
     return (take.edits, take.imported) != before
+
+
+def _differ_in_length(old: stored.Analysis, new: stored.Analysis) -> bool:
+    return abs(old.duration_ms - new.duration_ms) > _DECODERS_DIFFER_MS
 
 
 def notice_new_sound(line: SceneLine) -> None:

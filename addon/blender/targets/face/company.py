@@ -114,6 +114,11 @@ def in_view(character: Character) -> list[bpy.types.Object]:
     return [above for obj in dict.fromkeys(seen) if obj for above in lineage_of(obj)]
 
 
+def forget() -> None:
+    """What everyone says, once an analysis has changed a line's edits or cues."""
+    _speakers.cache_clear()
+
+
 @lru_cache(maxsize=1)
 def _speakers(census: Census) -> list[Speaker]:
     """Read once for all who ask."""
