@@ -449,3 +449,29 @@ def test_a_gaze_follows_what_a_constraint_carries(kind, tmp_path):
 
     assert turns(matrices(head), Matrix()) == pytest.approx(wanted, abs=0.1)
     assert np.ptp(wanted[:, 2]) > 10
+
+
+def test_a_gaze_follows_a_target_along_its_path_and_a_new_path_makes_it_stale(tmp_path):
+    head, ball, hand = actor(), empty("Ball"), empty("Hand")
+    bpy.ops.curve.primitive_bezier_circle_add(location=(0, -3, 0), radius=2)
+    path, follow = bpy.context.object, ball.constraints.new("FOLLOW_PATH")
+    follow.target, follow.use_fixed_location = path, True
+    for frame, share in ((1, 0), (60, 0.5)):
+        follow.offset_factor = share
+        follow.keyframe_insert("offset_factor", frame=frame)
+    for frame in range(1, 61):
+        bpy.context.scene.frame_set(frame)
+        hand.location = ball.matrix_world.translation
+        hand.keyframe_insert("location", frame=frame)
+    say(head, tmp_path, acting=1, look_at=hand)
+    bake()
+    wanted = turns(matrices(head), Matrix())
+
+    api.configure(head, look_at=ball)
+    bake()
+
+    assert turns(matrices(head), Matrix()) == pytest.approx(wanted, abs=0.1)
+    assert np.ptp(wanted[:, 2]) > 10
+    assert "up to date" in api.bake(bpy.context.scene).summary
+    path.data.splines[0].bezier_points[0].co.x += 1
+    assert "up to date" not in api.bake(bpy.context.scene).summary

@@ -1,7 +1,7 @@
-"""Where the animator has put an object or a bone on each frame, without our keys or playing the scene.
+"""Where the animator has put an object or a bone on each frame, without our keys or playing their scene.
 
 Parents and keys are followed, and so are the Armature constraint by which a rig switches parents and an
-object's Child Of, Copy Location or Copy Transforms. One that others carry counts as standing where it is now.
+object's Child Of, Copy Location or Copy Transforms. One that others carry is played in a scratch scene.
 """
 
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from mathutils import Euler, Matrix, Quaternion
 from ...motion import keyframes
 from ...motion.samples import Floats
 from ...stamps import stamp
+from .. import compat
 from ..keys import evaluation, fcurves, stack
 from ..keys.controls import Control
 from ..keys.ledger import Layer
@@ -49,7 +50,7 @@ class Placement:
             rest = np.array(self.posed.bone.matrix_local)
             return np.asarray(result @ rest @ self._basis(frames) @ np.linalg.inv(rest))
         if self._carriers is None:
-            return np.array([self.obj.matrix_world])
+            return _played(self.obj, frames) if len(frames) > 1 else np.array([self.obj.matrix_world])
         result = result @ self._basis(frames)
         for constraint, carrier in self._carriers:
             held = carrier.matrices(frames)
@@ -73,8 +74,22 @@ class Placement:
 
     @cached_property
     def stamp(self) -> str:
-        carriers = (carrier.stamp for _, carrier in self._carriers or ())
+        carriers = self._steering() if self._carriers is None else (c.stamp for _, c in self._carriers)
         return stamp(self._parent and self._parent.stamp, self._stamp_of(self._controls), *carriers)
+
+    def _steering(self) -> Iterator[object]:
+        """Its constraints' keys and targets, and a path's shape and keys."""
+        curves = [c for c in compat.playing_fcurves(self.obj) if c.data_path.startswith("constraints")]
+        targets = (getattr(each, "target", None) for each in self.obj.constraints)
+        for target in (target for target in targets if target and target not in self._trail):
+            yield Placement(target, "", (*self._trail, self.obj)).stamp
+            if isinstance(path := target.data, bpy.types.Curve):
+                curves += compat.playing_fcurves(path)
+                yield (
+                    path.path_duration,
+                    [p.co[:] for s in path.splines for p in (*s.bezier_points, *s.points)],
+                )
+        yield [fcurves.read(curve, keyframes.POINTS).tobytes().hex() for curve in curves]
 
     @property
     def rotation_stamp(self) -> str:
@@ -172,3 +187,20 @@ class Placement:
             return Quaternion(values).normalized() if mode == "QUATERNION" else Euler(values, mode)
 
         return np.array([Matrix.LocRotScale(row[:3], turn(row[3:-3]), row[-3:]) for row in rows.T.tolist()])
+
+
+def _played(obj: bpy.types.Object, frames: Floats) -> Floats:
+    """Blender evaluates only what carries it, and moves nothing in the user's scene."""
+    scene: Any = bpy.data.scenes.new("Mouthwright placement")
+    rider: Any = bpy.data.objects.new(scene.name, None)
+    try:
+        rider.constraints.new("COPY_TRANSFORMS").target = obj
+        scene.collection.objects.link(rider)
+        layer, found = scene.view_layers[0], []
+        for frame in frames.tolist():
+            scene.frame_current, scene.frame_subframe = int(frame // 1), frame % 1
+            layer.update()
+            found.append(np.array(rider.evaluated_get(layer.depsgraph).matrix_world))
+        return np.array(found)
+    finally:
+        bpy.data.batch_remove([rider, scene])
