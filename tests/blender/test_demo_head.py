@@ -133,7 +133,7 @@ def test_a_second_head_shares_nothing_with_the_first(head):
     pose(second, jawOpen=1)
 
     assert np.array_equal(points_mm(head), rest)
-    assert set(collection.objects) == {second, *second.children}
+    assert set(collection.objects) == {second, *second.children, second.find_armature()}
     assert all(tuple(obj.matrix_world.translation) == (1, 2, 3) for obj in collection.objects)
     assert not set(head.data.materials) & set(second.data.materials)
 

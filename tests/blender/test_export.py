@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 from addon.blender import api, compat
+from addon.blender.head import add_head
 
 from .rigged import AH, FRAMES, key, speak, talker
 from .scenes import played
@@ -91,3 +92,16 @@ def test_fbx_with_the_options_of_the_manual(tmp_path, placement):
     bpy.ops.import_scene.fbx(filepath=path, anim_offset=0)
 
     assert_came_back(expected)
+
+
+def test_the_demo_head_comes_back_from_an_fbx_where_its_skin_was_put(tmp_path):
+    add_head(bpy.context.scene.collection, (1, 2, 3))
+    path = str(tmp_path / "out.fbx")
+
+    bpy.ops.export_scene.fbx(filepath=path, bake_anim=False)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.fbx(filepath=path)
+
+    head = bpy.data.objects["Demo Head"]
+    for obj in (head, head.find_armature()):
+        assert obj.matrix_world.translation[:] == pytest.approx((1, 2, 3), abs=1e-4)

@@ -70,12 +70,13 @@ def by_name(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     cast = Cast(scene)
     for obj in (character.speaker for character in everyone(cast)):
         # A head that carries its own skeleton is the one that was named.
-        head = obj.parent if obj.type == "ARMATURE" else None
+        followed = (each.target for each in obj.constraints if each.type == "COPY_TRANSFORMS")
+        head = next(followed, obj.parent) if obj.type == "ARMATURE" else None
         own = head if head and head.type == "MESH" and cast.identify(head) == cast.identify(obj) else obj
         titles = [
             obj.name,
             *(home.name for home in obj.users_collection),
-            *([obj.parent.name] if obj.parent else []),
+            *(holder.name for holder in (obj.parent, own) if holder),
         ]
         for name in {*titles, *(without_part_words(title) for title in titles)}:
             if name.strip(" _.-0123456789"):

@@ -30,7 +30,7 @@ def _parts() -> dict[str, Part]:
 
 
 def add_head(collection: bpy.types.Collection, location: Sequence[float] = (0, 0, 0)) -> bpy.types.Object:
-    """Add the head at life size, facing -Y, and return its skin: the other parts' parent."""
+    """Add the head at life size, facing -Y, and return its skin: the other meshes' parent."""
     parts = _parts()
     paints = dict.fromkeys(paint for part in parts.values() for paint in part.paints)
     materials = {paint: new_material(paint) for paint in paints}

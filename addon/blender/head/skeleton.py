@@ -16,9 +16,10 @@ _JOINTS = {"chest": (-235.0, -145.0), "neck": (-145.0, -70.0), "head": (-70.0, 1
 def add_skeleton(
     collection: bpy.types.Collection, skin: bpy.types.Object, riders: Sequence[bpy.types.Object]
 ) -> None:
-    """It is the skin's child like every other part, so that moving the skin still moves them all."""
+    """It goes wherever the skin is moved. As the skin's child, it would make a loop in an imported FBX."""
     armature = _armature(collection)
-    armature.parent = skin
+    follow: Any = armature.constraints.new("COPY_TRANSFORMS")
+    follow.target = skin
     heights = neck().points[:, 2]
     on_head, on_chest = ease(heights, -115, -80), ease(heights, -115, -145)
     for obj in (skin, *riders):
