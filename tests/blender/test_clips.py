@@ -504,6 +504,38 @@ def test_hooks_and_posed_lattices_move_as_in_the_bake(arguments):
     assert_moves_alike(points(PARTS, range(49)), expected)
 
 
+def test_what_hangs_from_a_skinned_mesh_in_a_group_keeps_its_place():
+    holder = empty("Holder")
+    holder.location.x = 3
+    keyed_mesh("Badge", (), parent=skinned(keyed_mesh(parent=holder), armature(bones=["head"]), "head"))
+    bpy.context.scene.frame_end = 2
+    expected = points(["Badge"], range(1, 3))
+    save(Path("shot.blend").absolute())
+
+    assert run("shot.blend --whole-shot -o out.glb") == 0
+
+    Imported(Path("out.glb")).play("out")
+    middle = points(["Badge"], range(2))["Badge"].mean(axis=1)
+    assert middle == pytest.approx(expected["Badge"].mean(axis=1), abs=1e-4)
+
+
+def test_a_mesh_that_slides_over_its_shrinkwrap_target_stays_on_it():
+    bpy.ops.mesh.primitive_ico_sphere_add()
+    ball, patch = bpy.context.object, keyed_mesh("Patch", (), size=0.3)
+    patch.modifiers.new("Wrap", "SHRINKWRAP").target = ball
+    for frame, place in ((1, (0, 0, 1.5)), (5, (1, 0, 0.5))):
+        patch.location = place
+        patch.keyframe_insert("location", frame=frame)
+    bpy.context.scene.frame_end = 5
+    expected = points(["Patch"], range(1, 6))
+    save(Path("shot.blend").absolute())
+
+    assert run("shot.blend --whole-shot -o out.glb") == 0
+
+    Imported(Path("out.glb")).play("out")
+    assert_moves_alike(points(["Patch"], range(5)), expected)
+
+
 def test_a_deformer_that_shape_keys_cannot_hold_is_refused(capsys, monkeypatch):
     bpy.ops.mesh.primitive_grid_add()
     bpy.context.object.modifiers.new("Ripples", "WAVE")

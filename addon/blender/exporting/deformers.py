@@ -33,6 +33,10 @@ def moving(obj: Object) -> list[str]:
 
 
 def _moves(obj: Object, modifier: bpy.types.Modifier) -> bool:
+    if modifier.show_render and isinstance(modifier, bpy.types.ShrinkwrapModifier) and modifier.target:
+        # What the target's shape keys and skin do to it, it has as a follower.
+        apart = set(lineage_of(modifier.target)) ^ set(lineage_of(obj))
+        return any(compat.animation_of(each) and not each.pose for each in apart)
     if not modifier.show_render or modifier.type not in _STEERED:
         return modifier.show_render and modifier.type in _RESTLESS
     for handle in filter(None, (getattr(modifier, name, None) for name in _HANDLES)):

@@ -3,7 +3,6 @@
 import importlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from mathutils import Euler, Matrix, Quaternion
 from ...motion.curves import Curve, Interpolation
 from ...motion.samples import Floats
 from ..rig.parts import lineage_of
+from . import stage
 from .nodes import Channel, Node, Take, Tree
 
 TICKS_PER_S = 46_186_158_000
@@ -38,7 +38,7 @@ class Fbx:
     def __init__(self, folder: Path) -> None:
         """Of the selected objects as they stand. folder: for scratch files."""
         path = folder / "model.fbx"
-        with _skeletons_apart():
+        with stage.as_roots(_hangs_from_its_skin):
             bpy.ops.export_scene.fbx(
                 filepath=str(path),
                 use_selection=True,
@@ -180,23 +180,9 @@ class Fbx:
         return self._parser.FBXElem(name, values, types.encode(), children)
 
 
-@contextmanager
-def _skeletons_apart() -> Iterator[None]:
-    """From any mesh above them that they deform. An importer puts such a mesh below its skeleton: a loop."""
-    parents = {}
-    for obj in bpy.context.selected_objects:
-        if obj.parent and any(each.find_armature() == obj for each in lineage_of(obj.parent)):
-            parents[obj], stand_in = obj.parent, bpy.data.objects.new("Stand-in", None)
-            stand_in.matrix_basis = obj.parent.matrix_world
-            _reparent(obj, stand_in)
-    yield
-    for obj, parent in parents.items():
-        _reparent(obj, parent)
-
-
-def _reparent(obj: bpy.types.Object, parent: bpy.types.Object) -> None:
-    inverse, obj.parent = obj.matrix_parent_inverse.copy(), parent
-    obj.matrix_parent_inverse = inverse
+def _hangs_from_its_skin(obj: bpy.types.Object) -> bool:
+    """An importer puts a skinned mesh below its skeleton, which would make a loop."""
+    return any(each.find_armature() == obj for each in lineage_of(obj)[1:])
 
 
 def _with_holds(curve: Curve) -> Curve:

@@ -11,6 +11,7 @@ import numpy as np
 from mathutils import Matrix, Quaternion
 
 from ...motion.samples import Floats
+from . import stage
 from .nodes import Y_UP, Channel, Node, Take, Tree
 
 _FLOAT = 5126
@@ -23,16 +24,17 @@ class Glb:
     def __init__(self, folder: Path) -> None:
         """Of the selected objects as they stand. folder: for scratch files."""
         path = folder / "model.glb"
-        bpy.ops.export_scene.gltf(
-            filepath=str(path),
-            use_selection=True,
-            use_active_scene=True,
-            export_animations=False,
-            export_current_frame=True,
-            export_rest_position_armature=False,
-            export_cameras=True,
-            export_lights=True,
-        )
+        with stage.as_roots(_misplaces_its_children):
+            bpy.ops.export_scene.gltf(
+                filepath=str(path),
+                use_selection=True,
+                use_active_scene=True,
+                export_animations=False,
+                export_current_frame=True,
+                export_rest_position_armature=False,
+                export_cameras=True,
+                export_lights=True,
+            )
         data = path.read_bytes()
         (length,) = struct.unpack_from("<I", data, 12)
         self._json: dict[str, Any] = json.loads(data[20 : 20 + length])
@@ -114,3 +116,10 @@ def _weights(tree: Tree, take: Take, index: int) -> Floats:
 def _matrix_of(node: dict[str, Any]) -> Floats:
     x, y, z, w = node.get("rotation", (0, 0, 0, 1))
     return np.array(Matrix.LocRotScale(node.get("translation"), Quaternion((w, x, y, z)), node.get("scale")))
+
+
+def _misplaces_its_children(obj: bpy.types.Object) -> bool:
+    """Blender's exporter takes a skinned mesh for a root, unless it is its armature's child."""
+    return bool(
+        obj.find_armature() not in (None, obj.parent) and obj.parent_type == "OBJECT" and obj.children
+    )

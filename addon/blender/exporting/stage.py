@@ -1,6 +1,7 @@
 """Readies the open file for an export: which objects go, and the pose in which they rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -68,6 +69,25 @@ def everything(scene: bpy.types.Scene) -> list[Object]:
         armature for obj in solid if (armature := armature_of(obj)) and scene in armature.users_scene
     )
     return without_widgets(list(dict.fromkeys((*solid, *armatures))))
+
+
+@contextmanager
+def as_roots(is_wanted: Callable[[Object], bool]) -> Iterator[None]:
+    """Inside this, those selected objects stand where they stood, but an exporter sees no parent."""
+    parents = {obj: obj.parent for obj in bpy.context.selected_objects if obj.parent and is_wanted(obj)}
+    for obj, parent in parents.items():
+        stand_in = bpy.data.objects.new("Stand-in", None)
+        stand_in.matrix_basis = parent.matrix_world
+        obj.users_collection[0].objects.link(stand_in)
+        _reparent(obj, stand_in)
+    yield
+    for obj, parent in parents.items():
+        _reparent(obj, parent)
+
+
+def _reparent(obj: Object, parent: Object) -> None:
+    inverse, obj.parent = obj.matrix_parent_inverse.copy(), parent
+    obj.matrix_parent_inverse = inverse
 
 
 def select(scene: bpy.types.Scene, objects: Sequence[Object]) -> None:
