@@ -70,7 +70,9 @@ def by_name(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     cast = Cast(scene)
     for obj in (character.speaker for character in everyone(cast)):
         # A head that carries its own skeleton is the one that was named.
-        followed = (each.target for each in obj.constraints if each.type == "COPY_TRANSFORMS")
+        followed = (
+            each.target for each in obj.constraints if isinstance(each, bpy.types.CopyTransformsConstraint)
+        )
         head = next(followed, obj.parent) if obj.type == "ARMATURE" else None
         own = head if head and head.type == "MESH" and cast.identify(head) == cast.identify(obj) else obj
         titles = [
