@@ -111,7 +111,14 @@ class SpeechKeys:
 
     @property
     def to_analyse(self) -> list[SceneLine]:
-        return [line for line in map(self.heard.__getitem__, self.triage.fresh) if not self._is_solved(line)]
+        """Also a line that was given the sound or the cues that it had: its keys stand, but it is unheard."""
+        unheard = (
+            name
+            for name, line in self.heard.items()
+            if self.states[name] is LineState.BAKED and line.strip and not line.take.heard
+        )
+        due = (self.heard[name] for name in (*self.triage.fresh, *unheard))
+        return [line for line in due if not self._is_solved(line)]
 
     def states_given(self, is_in_order: Callable[[], bool]) -> dict[str, LineState]:
         """No line counts as baked while something that they all need is amiss, which no lock holds up."""
