@@ -10,7 +10,7 @@ import bpy
 
 from .. import files
 from ..errors import TargetError
-from ..pipeline import analysis
+from ..pipeline import analysis, stored
 from ..progress import Progress, no_progress
 from . import api, blend_file, compat, store
 from .baking import finding
@@ -224,10 +224,21 @@ def _sound_line(scene: bpy.types.Scene, speaker: bpy.types.Object, path: Path, s
         if line.line.from_command and abs(line.timeline_clock.origin - start) < last - first:
             compat.move_strip(line.strip, start)  # it would overlap itself, so this is a nudge
         if round(line.timeline_clock.origin) == start:
-            return lines.assign(scene, line.strip, speaker)
+            line_id = lines.assign(scene, line.strip, speaker)
+            if _outgrew_its_strip(lines.find(scene, line_id)):
+                retakes.replace_recording(scene, line_id, path)
+            return line_id
     line_id = api.import_audio(scene, speaker, path, start_frame=start)
     store.stored_data(scene).lines[line_id].from_command = True
     return line_id
+
+
+def _outgrew_its_strip(line: lines.SceneLine) -> bool:
+    """A strip keeps the length that its file had. One that was trimmed or locked stays as it is."""
+    (start_ms, end_ms), frame_ms = takes.heard_ms(line), 1000 / line.clock.fps
+    was_whole = end_ms - start_ms > stored.from_text(line.take.heard).duration_ms - frame_ms > 0
+    is_ours = line.line.from_command and not line.line.locked and retakes.is_replaceable(line)
+    return was_whole and is_ours and 1000 * decode.duration_s(line.sound) > end_ms + frame_ms
 
 
 @contextmanager

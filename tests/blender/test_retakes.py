@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from addon import cli
-from addon.blender import api
+from addon.blender import api, compat
 from addon.blender.dialogue import cue_edits, decode, lines, takes
 from addon.blender.ui.cue_view import view_of
 from addon.cues.editing import added, middle_ms, value_at
@@ -209,3 +209,34 @@ def test_a_new_transcript_corrects_a_word_that_was_only_dragged():
     )
     assert value_at(view.phones, word.start_ms - 25).symbol == "F"
     assert "up to date" in api.bake(scene).summary
+
+
+def test_a_recording_that_is_found_again_in_another_folder_keeps_its_words_and_keys(tmp_path):
+    scene = bpy.context.scene
+    api.import_audio(scene, keyed_mesh(), recording(tmp_path / "line.wav"), transcript=DEMO_WORDS)
+    api.bake(scene)
+    words = view_of(line()).words
+
+    api.replace_audio(scene, line().id, shutil.move(tmp_path / "line.wav", tmp_path / "moved.wav"))
+
+    assert "up to date" in api.bake(scene).summary
+    assert view_of(line()).words == words
+
+
+@pytest.mark.parametrize("is_trimmed", [False, True])
+def test_a_command_plays_all_of_a_sound_that_has_grown_unless_its_strip_was_trimmed(tmp_path, is_trimmed):
+    keyed_mesh()
+    shot, sound = save(tmp_path / "shot.blend"), recording(tmp_path / "line.wav")
+    command = ["bake", str(shot), "--object", "Head", "--audio", str(sound), "-o", str(shot)]
+    assert cli.main(command) == 0
+    at_ms = correct()
+    if is_trimmed:
+        compat.set_right_handle(line().strip, 60)
+    first, last = compat.handles(line().strip)
+    save(shot)
+
+    recording(sound, silence_s=1)
+    assert cli.main(command) == 0
+
+    assert compat.handles(line().strip) == (first, last if is_trimmed else last + 24)
+    assert by_hand_ms() == [pytest.approx(at_ms + 1000, abs=1)]
