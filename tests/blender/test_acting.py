@@ -11,6 +11,7 @@ from addon.blender import api, store
 from addon.blender.baking.cast import Cast
 from addon.blender.dialogue import lines, takes
 from addon.blender.targets.protocol import Job
+from addon.blender.targets.speech_keys import KeyedAssessment
 from addon.cli import main
 from addon.errors import SettingError, TargetError
 from addon.motion.arkit import CHANNELS
@@ -475,3 +476,18 @@ def test_a_gaze_follows_a_target_along_its_path_and_a_new_path_makes_it_stale(tm
     assert "up to date" in api.bake(bpy.context.scene).summary
     path.data.splines[0].bezier_points[0].co.x += 1
     assert "up to date" not in api.bake(bpy.context.scene).summary
+
+
+def test_a_bake_with_a_locked_line_reads_nothing_through_the_strips_it_has_replaced(tmp_path, monkeypatch):
+    """That crashes Blender, though not every time."""
+    head = actor()
+    line_id = say(head, tmp_path, acting=1)
+    bake()
+    api.lock(bpy.context.scene, line_id)
+    api.configure(head, acting=0.5)
+    before, read, seen = all_keys(), KeyedAssessment.states.fget, []
+    monkeypatch.setattr(KeyedAssessment, "states", property(lambda own: seen.append(all_keys()) or read(own)))
+
+    bake()
+
+    assert seen == [before] and all_keys() != before

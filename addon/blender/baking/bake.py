@@ -85,6 +85,7 @@ class Bake:
             if extend and last_frame is not None and last_frame > old_end:
                 scene.frame_end = last_frame
                 self.assessments = [_assess(job) for job in self.jobs]
+            notes = self._notes()  # a write frees the strips and curves that the assessments hold
             plans = self._plan(part_of(progress, analysed, 1))
             if spares_hand_edits and any(plan.loses_edits for plan in plans):
                 raise TargetError("Keys that you have edited would be replaced, so they stay until you bake.")
@@ -108,7 +109,7 @@ class Bake:
             summaries = [
                 f"'{self.jobs[0].character.name}' is up to date." if alone else "Everyone is up to date."
             ]
-        warnings += [warning for report in cleared for warning in report.warnings] + self._notes()
+        warnings += [warning for report in cleared for warning in report.warnings] + notes
         return BakeReport(" ".join(summaries), tuple(dict.fromkeys(warnings)), last_frame)
 
     def _due(self) -> list[tuple[Job, Assessment]]:
