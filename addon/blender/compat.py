@@ -150,6 +150,10 @@ def handles(strip: Strip) -> tuple[float, float]:
     )
 
 
+def set_left_handle(strip: Strip, frame: float) -> None:
+    setattr(strip, _strip_property("left_handle", "frame_final_start"), round(frame))
+
+
 def set_right_handle(strip: Strip, frame: float) -> None:
     setattr(strip, _strip_property("right_handle", "frame_final_end"), round(frame))
 

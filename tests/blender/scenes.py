@@ -105,9 +105,8 @@ def sphere_status(obj):
 
 
 def set_handles(strip, first, last):
-    is_new = hasattr(strip, "left_handle")
-    setattr(strip, "left_handle" if is_new else "frame_final_start", first)
-    setattr(strip, "right_handle" if is_new else "frame_final_end", last)
+    compat.set_left_handle(strip, first)
+    compat.set_right_handle(strip, last)
 
 
 def closed_frames(name, frames):

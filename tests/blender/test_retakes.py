@@ -15,7 +15,17 @@ from addon.cues.editing import added, middle_ms, value_at
 from addon.editor.dragging import Warp, patch_of
 
 from .rigged import speak
-from .scenes import DEMO_LINE, DEMO_WORDS, keyed_mesh, phone_file, played, reopen, save, write_wav
+from .scenes import (
+    DEMO_LINE,
+    DEMO_WORDS,
+    keyed_mesh,
+    phone_file,
+    played,
+    reopen,
+    save,
+    set_handles,
+    write_wav,
+)
 
 pytestmark = pytest.mark.usefixtures("addon", "sound_strips")
 RATE = 16000
@@ -240,3 +250,14 @@ def test_a_command_plays_all_of_a_sound_that_has_grown_unless_its_strip_was_trim
 
     assert compat.handles(line().strip) == (first, last if is_trimmed else last + 24)
     assert by_hand_ms() == [pytest.approx(at_ms + 1000, abs=1)]
+
+
+@pytest.mark.parametrize(("pace", "keeps_trim"), [(1.0, True), (1.2, False)])
+def test_a_new_mix_keeps_the_trim_and_another_take_plays_whole(tmp_path, pace, keeps_trim):
+    api.import_audio(bpy.context.scene, keyed_mesh(), recording(tmp_path / "line.wav"), start_frame=11)
+    set_handles(line().strip, 55, 90)
+
+    api.replace_audio(bpy.context.scene, line().id, recording(tmp_path / "new.wav", pace=pace, gain=0.5))
+
+    clock, frames = line().clock, compat.content_frames(line().strip)
+    assert (clock.origin, clock.first, clock.last) == ((11, 55, 90) if keeps_trim else (55, 55, 55 + frames))

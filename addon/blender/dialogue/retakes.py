@@ -18,7 +18,7 @@ _STRIP_SETTINGS = ("volume", "pan", "mute", "lock", "color_tag", "show_waveform"
 
 
 def replace_recording(scene: bpy.types.Scene, line_id: str, path: Path) -> None:
-    """It starts where the line was first heard."""
+    """It starts where the line was first heard, unless it is a new mix of a trimmed sound."""
     line = lines.find(scene, line_id)
     if line.line.locked:
         raise TargetError(f"'{line.label}' is locked, so its recording stays. Unlock it first.")
@@ -34,6 +34,7 @@ def replace_recording(scene: bpy.types.Scene, line_id: str, path: Path) -> None:
     if old:
         for name in _STRIP_SETTINGS:
             setattr(strip, name, getattr(old, name))
+        _copy_trim(old, strip)
         channel = old.channel
         strips.remove_sound_strip(old)
         strips.move_down(strip, channel)
@@ -71,6 +72,16 @@ def hand_over(work: dict[str, str], take: MouthwrightTake) -> None:
 
 def is_replaceable(line: SceneLine) -> bool:
     return not line.heard or (line.heard.home == line.scene and not line.heard.carriers)
+
+
+def _copy_trim(old: compat.SoundStrip, new: compat.SoundStrip) -> None:
+    """A sound of the same length has the line in the same place."""
+    frames = compat.content_frames(old) + compat.hard_trim(old) + compat.hard_trim_end(old)
+    if compat.content_frames(new) == frames:
+        first, last = compat.handles(old)
+        compat.move_strip(new, compat.content_origin(old))
+        compat.set_left_handle(new, first)
+        compat.set_right_handle(new, last)
 
 
 def _words_of(line: SceneLine, new_sound: Path) -> str:
