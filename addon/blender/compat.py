@@ -113,7 +113,7 @@ def sound_of(strip: SoundStrip) -> bpy.types.Sound:
 
 @cache
 def _strip_property(name: str, older_name: str) -> str:
-    strip_type = getattr(bpy.types, "Strip" if VERSION >= (4, 4) else "Sequence")
+    strip_type = getattr(bpy.types, "SoundStrip" if VERSION >= (4, 4) else "SoundSequence")
     return name if name in strip_type.bl_rna.properties else older_name
 
 
