@@ -1,6 +1,6 @@
-"""Takes a network part of the way back to the one it started from: `python -m training.blend OLD NEW WORK`.
+"""Takes the mean of networks that were trained on from one another: `python -m training.blend WORK A B ...`.
 
-That restores some of what a short run forgets, such as hearing through noise and resting for instruments.
+A short run forgets some of what the one before learned, and the mean keeps both.
 """
 
 import argparse
@@ -14,15 +14,12 @@ from .export import write_weights
 from .model import PhoneNetwork
 from .starting import mean_weights
 
-NEW_PARTS = 7  # to one of the old
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("old")
-    parser.add_argument("new")
     parser.add_argument("work", type=Path)
+    parser.add_argument("weights", nargs="+")
     arguments = parser.parse_args()
-    arrays, model = mean_weights([arguments.old, *[arguments.new] * NEW_PARTS]), PhoneNetwork()
+    arrays, model = mean_weights(arguments.weights), PhoneNetwork()
     torch.manual_seed(0)
     model.restore(arrays, torch.randn(32, 400, BANDS, 2) / 2)
     write_weights(model, {name: arrays[name] for name in ("prior", "bigram")}, arguments.work)

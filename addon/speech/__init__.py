@@ -5,6 +5,6 @@ from .recogniser import Recognition, realign, recognise
 from .transcript import Passage
 
 # Stored analyses are stale once this changes. It ends with the start of the weights' SHA-256.
-VERSION = "8-555fd566"
+VERSION = "9-431da7d9"
 
 __all__ = ["RATE", "VERSION", "Passage", "Recognition", "realign", "recognise"]
