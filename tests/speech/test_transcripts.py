@@ -122,7 +122,8 @@ def test_a_long_repetitive_take_with_a_long_pause_keeps_its_place(line, text, tr
 
     offsets = [n * line.duration_ms + 30000 * (n >= 6) for n in range(12)]
     assert said(cues) == said(truth) * 12
-    assert starts(cues) == pytest.approx([at + ms for at in offsets for ms in starts(truth)], abs=80)
+    # The P after a pause begins in silence, so its start is loose.
+    assert starts(cues) == pytest.approx([at + ms for at in offsets for ms in starts(truth)], abs=150)
 
 
 def test_the_users_pronunciation_is_used(line, text):
