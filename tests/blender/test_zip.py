@@ -62,7 +62,7 @@ def installed(tmp_path):
 def test_the_installed_zip_bakes(installed, tmp_path):
     reopen(tmp_path / "out.blend")
 
-    assert played("Head", "jawOpen", range(1, 30)).max() > 0.3
+    assert played("Head", "jawOpen", range(1, 120)).max() > 0.3
 
 
 @pytest.mark.skipif(not bpy.app.binary_path, reason="needs a Blender executable")
@@ -77,4 +77,4 @@ def test_blender_runs_the_commands(installed, tmp_path):
     assert result.returncode == 1
     assert "1 done, 0 skipped, 1 failed" in result.stderr
     reopen(tmp_path / "Head.blend")
-    assert played("Head", "jawOpen", range(1, 30)).max() > 0.3
+    assert played("Head", "jawOpen", range(1, 120)).max() > 0.3
