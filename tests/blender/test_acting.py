@@ -431,6 +431,19 @@ def test_the_flags_of_bake_direct_the_line_and_aim_the_eyes(tmp_path):
     assert states(scene.objects["Head"]) == [LineState.BAKED]
 
 
+def assert_follows_ball_as_hand(head, ball, hand, tmp_path):
+    """The hand is keyed to where constraints carry the ball."""
+    say(head, tmp_path, acting=1, look_at=hand)
+    bake()
+    wanted = turns(matrices(head), Matrix())
+
+    api.configure(head, look_at=ball)
+    bake()
+
+    assert turns(matrices(head), Matrix()) == pytest.approx(wanted, abs=0.1)
+    assert np.ptp(wanted[:, 2]) > 10
+
+
 @pytest.mark.parametrize("kind", ["CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"])
 def test_a_gaze_follows_what_a_constraint_carries(kind, tmp_path):
     head, ball, hand = actor(), empty("Ball"), empty("Hand")
@@ -441,15 +454,8 @@ def test_a_gaze_follows_what_a_constraint_carries(kind, tmp_path):
     constraint.target = hand
     if kind == "CHILD_OF":
         constraint.inverse_matrix, constraint.set_inverse_pending = Matrix(), False
-    say(head, tmp_path, acting=1, look_at=hand)
-    bake()
-    wanted = turns(matrices(head), Matrix())
 
-    api.configure(head, look_at=ball)
-    bake()
-
-    assert turns(matrices(head), Matrix()) == pytest.approx(wanted, abs=0.1)
-    assert np.ptp(wanted[:, 2]) > 10
+    assert_follows_ball_as_hand(head, ball, hand, tmp_path)
 
 
 def test_a_gaze_follows_a_target_along_its_path_and_a_new_path_makes_it_stale(tmp_path):
@@ -464,15 +470,8 @@ def test_a_gaze_follows_a_target_along_its_path_and_a_new_path_makes_it_stale(tm
         bpy.context.scene.frame_set(frame)
         hand.location = ball.matrix_world.translation
         hand.keyframe_insert("location", frame=frame)
-    say(head, tmp_path, acting=1, look_at=hand)
-    bake()
-    wanted = turns(matrices(head), Matrix())
 
-    api.configure(head, look_at=ball)
-    bake()
-
-    assert turns(matrices(head), Matrix()) == pytest.approx(wanted, abs=0.1)
-    assert np.ptp(wanted[:, 2]) > 10
+    assert_follows_ball_as_hand(head, ball, hand, tmp_path)
     assert "up to date" in api.bake(bpy.context.scene).summary
     path.data.splines[0].bezier_points[0].co.x += 1
     assert "up to date" not in api.bake(bpy.context.scene).summary
